@@ -1,0 +1,3 @@
+from bdlearn.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,79 @@
+"""Find the exercise that an id names."""
+
+import difflib
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from bdlearn import course
+from bdlearn.checking.handout import worked
+from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.verdict import Note, Verdict
+from bdlearn.errors import BdlearnError
+
+if TYPE_CHECKING:
+    from bdlearn.checking.key import Key
+
+
+class Entry(Protocol):
+    """What `check`, `hint` and `solution` need of an exercise."""
+
+    hints: tuple[str, ...]
+
+    def check(self, answer: Any) -> Verdict: ...
+
+    def solution(self) -> Note: ...
+
+
+class OpenEntry:
+    """An exercise whose solutions notebook is on this machine."""
+
+    def __init__(self, sheet: Sheet, exercise_id: str) -> None:
+        self.sheet, self.card = sheet, sheet.cards[exercise_id]
+        self.hints = self.card.hints
+
+    @cached_property
+    def key(self) -> "Key":
+        from bdlearn.checking.key import Key
+
+        return Key(self.sheet.load(self.card.id))
+
+    def check(self, answer: Any) -> Verdict:
+        return Verdict.not_attempted(self.card.id) if answer is ... else self.key.check(answer)
+
+    def solution(self) -> Note:
+        code = worked(self.sheet.cells[self.card.answer_cell].source)
+        return Note("Worked solution", self.card.id, f"```python\n{code}\n```\n\n{self.card.explanation}")
+
+
+def read_sheets(root: Path) -> list[Sheet]:
+    return [Sheet.read(path) for path in sorted((root / "solutions").glob("*.ipynb"))]
+
+
+@cache
+def built_in_sheets() -> list[Sheet]:
+    return read_sheets(course.ROOT)
+
+
+def built_in_sheet(exercise_id: str) -> Sheet:
+    for sheet in built_in_sheets():
+        # Searching the text first spares parsing every other notebook.
+        if any(str(exercise_id) in cell.source for cell in sheet.cells) and exercise_id in sheet.cards:
+            return sheet
+    known = [name for sheet in built_in_sheets() for name in sheet.cards] + list(registered)
+    nearest = difflib.get_close_matches(str(exercise_id), known, n=1, cutoff=0.5)
+    advice = (
+        f'Did you mean "{nearest[0]}"?' if nearest else "The id comes first, in quotes, as in the check cell."
+    )
+    raise BdlearnError(f"There is no exercise called {exercise_id!r}. {advice}")
+
+
+registered: dict[str, Entry] = {}
+
+
+def find(exercise_id: str) -> Entry:
+    if not isinstance(exercise_id, str):
+        raise BdlearnError('The exercise id comes first, in quotes: check("start.interest", answer).')
+    if exercise_id not in registered:
+        registered[exercise_id] = OpenEntry(built_in_sheet(exercise_id), exercise_id)
+    return registered[exercise_id]

@@ -1,0 +1,120 @@
+"""The cells of a solutions notebook: their markers, and the names that each one binds and uses."""
+
+import ast
+import re
+import symtable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType
+
+CHECKER = re.compile(r"\s*#+\s*CHECKER\b", re.IGNORECASE)
+SOLUTION_MARK = re.compile(r"#+\s*((BEGIN|END)\s+SOLUTION\b|SOLUTION\s*$)", re.IGNORECASE | re.MULTILINE)
+NOTEBOOK_COMMAND = re.compile(r"^(\s*)[%!][A-Za-z].*$", re.MULTILINE)
+SHOWING = {"check", "hint", "solution", "quiz", "display", "print", "show"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    type: str
+    source: str
+
+    @property
+    def is_checker(self) -> bool:
+        return self.type == "code" and bool(CHECKER.match(self.source))
+
+    @property
+    def is_answer(self) -> bool:
+        return self.type == "code" and not self.is_checker and bool(SOLUTION_MARK.search(self.source))
+
+    @cached_property
+    def python(self) -> str:
+        """The source without `%magic` and `!shell` lines, line for line."""
+        source = self.source if self.type == "code" else ""
+        try:
+            ast.parse(source)
+        except SyntaxError:
+            return NOTEBOOK_COMMAND.sub(r"\1pass", source)
+        return source
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return ast.parse(self.python)
+
+    def calls(self, name: str) -> list[ast.Call]:
+        if name not in self.source:
+            return []
+        return [node for node in ast.walk(self.tree) if isinstance(node, ast.Call) and called(node) == name]
+
+    @cached_property
+    def binds(self) -> set[str]:
+        """Names that the cell assigns or imports."""
+        symbols = symtable.symtable(self.python, "cell", "exec").get_symbols()
+        return {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
+
+    @cached_property
+    def alters(self) -> set[str]:
+        """Names whose object the cell may change in place, as in `loans["ratio"] = x` or `model.fit(X, y)`."""
+        changed: list[ast.expr] = []
+        for node in _outside_functions(self.tree):
+            if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                changed.append(node)
+            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and _is_mutating(node.value):
+                changed.append(node.value.func)
+        return {name.id for node in changed for name in ast.walk(node) if isinstance(name, ast.Name)}
+
+    @cached_property
+    def uses(self) -> set[str]:
+        """Names that the cell reads and that must come from an earlier cell."""
+        needed: set[str] = set()
+        bound: set[str] = set()
+        for statement in self.tree.body:
+            if not _only_shows(statement):
+                part = Cell("code", ast.unparse(statement))
+                reads = set(_global_reads(symtable.symtable(part.source, "cell", "exec")))
+                needed |= (reads | part.binds if isinstance(statement, ast.AugAssign) else reads) - bound
+                bound |= part.binds
+        return needed
+
+    @cached_property
+    def code(self) -> CodeType:
+        """The cell compiled without the statements that only show something."""
+        body = [statement for statement in self.tree.body if not _only_shows(statement)]
+        return compile(ast.Module(body, type_ignores=[]), "<solution>", "exec")
+
+
+def called(call: ast.Call) -> str:
+    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+
+
+def _only_shows(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    return isinstance(statement, ast.Expr) and isinstance(value, ast.Call) and called(value) in SHOWING
+
+
+def _is_mutating(call: ast.Call) -> bool:
+    in_place = any(keyword.arg == "inplace" for keyword in call.keywords)
+    return in_place or called(call) in {
+        "fit",
+        "partial_fit",
+        "set_params",
+        "append",
+        "extend",
+        "update",
+        "add",
+    }
+
+
+def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.FunctionDef | ast.Lambda):
+            yield child
+            yield from _outside_functions(child)
+
+
+def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
+    yield from (
+        symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()
+    )
+    for child in table.get_children():
+        yield from _global_reads(child)

@@ -1,0 +1,57 @@
+"""An exercise, as its author writes it in a `# CHECKER` cell."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from bdlearn.checking.containment import quietly, repeatably
+from bdlearn.checking.kinds.base import Kind
+from bdlearn.checking.kinds.values import Value
+
+_DECORATING = object()
+
+
+@dataclass
+class Attempt:
+    """An answer that the author wrote, right or wrong."""
+
+    source: Any
+    deferred: bool  # `source` is a function that makes the answer, so that a slow one runs only if needed
+    message: str = ""
+
+    @cached_property
+    def answer(self) -> Any:
+        if not self.deferred:
+            return self.source
+        with quietly(), repeatably():
+            return self.source()
+
+
+@dataclass
+class Exercise:
+    id: str
+    kind: Kind = Value()
+    _: KW_ONLY
+    topics: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    explanation: str = ""
+    points: float = 1
+    solution: Any = field(default=..., init=False)  # taken from the answer cell
+    mistakes: list[Attempt] = field(default_factory=list, init=False)
+    alternatives: list[Attempt] = field(default_factory=list, init=False)
+
+    def mistake(self, message: str, answer: Any = _DECORATING) -> Callable[[Any], None] | None:
+        """Name a plausible wrong answer. Give the answer, or decorate a function."""
+        if answer is _DECORATING:
+            return lambda function: self.mistakes.append(self._attempt(function, message))
+        self.mistakes.append(self._attempt(answer, message))
+        return None
+
+    def also_right(self, answer: Any) -> None:
+        """Give a right answer written another way, which the build must see pass. Works as a decorator."""
+        self.alternatives.append(self._attempt(answer))
+
+    def _attempt(self, answer: Any, message: str = "") -> Attempt:
+        is_function = isinstance(answer, type(Exercise.mistake))
+        return Attempt(answer, deferred=is_function and self.kind.action != "call", message=message)

@@ -1,0 +1,31 @@
+"""What every kind of answer provides."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bdlearn.checking.comparing import Comparison
+from bdlearn.checking.fault import Fault
+from bdlearn.checking.observing import Action
+
+
+@dataclass(frozen=True)
+class Case:
+    arguments: tuple[Any, ...] = ()
+    truth: Any = None  # for the judge alone: never sent to where the answer runs
+
+
+class Kind:
+    action: ClassVar[Action] = "read"
+    seconds: float = 10.0
+
+    def cases(self, rng: np.random.Generator) -> list[Case]:
+        return [Case()]
+
+    def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
+        raise NotImplementedError
+
+    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
+        """Whether a wrong result is the one that a known mistake gives."""
+        return Comparison()(got, mistaken) is None

@@ -1,0 +1,26 @@
+"""The `bdlearn` command. Each module in `commands` adds its own subcommands."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+
+from bdlearn.commands import authoring, learning
+from bdlearn.errors import BdlearnError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="bdlearn", description="A course on big-data projects in finance.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in (learning, authoring):
+        group.add_commands(commands)
+    options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may have no ✓
+    try:
+        return int(options.run(options) or 0)
+    except (BdlearnError, OSError) as error:
+        print(f"bdlearn: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,23 @@
+"""Real data sets, read from the packages that ship them, and seeded simulators. docs/data.md lists them."""
+
+from bdlearn.data.real import (
+    load_bank_calls,
+    load_bankruptcy,
+    load_credit,
+    load_film_reviews,
+    load_food_reviews,
+    load_loan_book,
+    load_loan_outcomes,
+    load_stock_prices,
+)
+
+__all__ = [
+    "load_bank_calls",
+    "load_bankruptcy",
+    "load_credit",
+    "load_film_reviews",
+    "load_food_reviews",
+    "load_loan_book",
+    "load_loan_outcomes",
+    "load_stock_prices",
+]
