@@ -1,0 +1,148 @@
+"""The process that imports the libraries once and then forks for each submission.
+
+It starts with a clean environment and is told only the names of folders, so a fork inherits no solution,
+no key and no trace of another submission.
+"""
+
+import gc
+import json
+import os
+import random
+import shutil
+import signal
+import socket
+import sys
+import traceback
+import warnings
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+import psutil
+
+from bdlearn.grading.running import confinement, stand_ins, syscalls
+from bdlearn.grading.running.limits import MB, Limits
+from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request, Warmth
+from bdlearn.grading.running.session import Session
+
+
+def main(mode: str, folder: str, detail: str) -> None:
+    warnings.simplefilter("ignore")
+    shell = stand_ins.make_shell(folder)
+    if mode == "once":
+        warm(json.loads(detail))
+        run_submission(shell, Path(folder))
+    with suppress(OSError):  # the grader has already refused to start if it needs the filter
+        syscalls.compiled_filter()
+    serve(shell, socket.socket(fileno=int(detail)))
+    shutil.rmtree(folder, ignore_errors=True)  # in case the grader was killed
+    os._exit(0)
+
+
+def warm(warmth: Warmth) -> None:
+    """Whatever fails here fails again in the student's cell, where it is reported."""
+    for statement in warmth["imports"]:
+        with suppress(Exception):
+            exec(statement, {})
+    for name in warmth["loaders"]:
+        with suppress(Exception):
+            getattr(sys.modules["bdlearn.data"], name)()
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        import pandas as pd
+
+        import bdlearn.checking.figures  # noqa: F401
+
+        pd.Series([0, 1]).plot(title="fonts").figure.canvas.draw()
+        pyplot.close("all")
+    stand_ins.stop_rendering()
+    # A collection would write to every object, and so make each fork copy all of this memory.
+    gc.freeze()
+    gc.enable()
+
+
+def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:
+    assert sys.platform == "linux"
+    running: set[int] = set()
+    with suppress(ConnectionError):
+        while True:
+            message, handles, *_ = socket.recv_fds(grader, 2**16, 1)
+            match json.loads(message or "null"):
+                case ["warm", warmth]:
+                    warm(warmth)
+                case ["fork", folder]:
+                    if (pid := os.fork()) == 0:
+                        grader.close()
+                        os.setsid()
+                        run_submission(shell, Path(folder), finished=handles[0])
+                    running.add(pid)
+                    os.close(handles[0])
+                    grader.send(str(pid).encode())
+                case ["forget", pid]:
+                    # Until now the child was left a zombie, so that its id could not pass to another process.
+                    running.remove(pid)
+                    os.waitpid(pid, 0)
+                case None:
+                    break
+    for pid in running:
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError):
+                kill(pid, signal.SIGKILL)
+
+
+def run_submission(shell: stand_ins.Shell, folder: Path, finished: int | None = None) -> NoReturn:
+    """`finished` is a pipe to close once the work is done."""
+    try:
+        with (folder / SETUP).open("w", encoding="utf-8") as setup:
+            try:
+                session = _set_up(shell, folder)
+            except Exception as error:
+                setup.write("".join(traceback.format_exception_only(error)))
+                raise
+            setup.write(READY)
+        session.run()
+        if finished is not None:
+            os.write(finished, b".")
+    finally:
+        os._exit(0)
+
+
+def _set_up(shell: stand_ins.Shell, folder: Path) -> Session:
+    request: Request = json.loads((folder / REQUEST).read_bytes())
+    events = (folder / EVENTS).open("ab", buffering=0)
+    scratch = folder / SCRATCH
+    os.chdir(scratch)
+    sys.path.insert(0, str(scratch))
+    sys.dont_write_bytecode = True
+    os.environ.pop("XDG_CACHE_HOME", None)
+    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(scratch)))
+    vars(sys.modules["tempfile"]).update(tempdir=str(scratch))
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    # Unseeded code must get the same grade every time. The last line is for `default_rng()`.
+    random.seed(0)
+    np.random.seed(0)
+    vars(np.random.bit_generator).update(randbits=random.Random(0).getrandbits)
+    _limit_resources(Limits(**request["limits"]))
+    if request["readable"] is not None:
+        confinement.confine(scratch, request["readable"], request["listable"], canary=folder / REQUEST)
+    return Session(shell, request, events, str(scratch))
+
+
+def _limit_resources(limits: Limits) -> None:
+    """The grader watches all of these too, but only the kernel can stop a sudden excess."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_CPU: int(2 * limits.total_seconds) + 60,
+        resource.RLIMIT_FSIZE: max(limits.disk_mb, limits.output_mb) * MB + MB,
+        resource.RLIMIT_NOFILE: 256,
+    }
+    if sys.platform == "linux":
+        wanted[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + limits.memory_mb * MB
+    for kind, amount in wanted.items():
+        with suppress(ValueError):  # the system's own limit is lower
+            resource.setrlimit(kind, (amount, amount))
