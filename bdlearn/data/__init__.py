@@ -10,6 +10,7 @@ from bdlearn.data.real import (
     load_loan_outcomes,
     load_stock_prices,
 )
+from bdlearn.data.trades import simulate_trades, true_curves, true_variance
 
 __all__ = [
     "load_bank_calls",
@@ -20,4 +21,7 @@ __all__ = [
     "load_loan_book",
     "load_loan_outcomes",
     "load_stock_prices",
+    "simulate_trades",
+    "true_curves",
+    "true_variance",
 ]
