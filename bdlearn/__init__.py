@@ -2,6 +2,18 @@
 
 # Each of these imports pandas and its kin only when called, which keeps `import bdlearn` instant.
 from bdlearn.extras import needs
-from bdlearn.learner import check, hint, solution
+from bdlearn.learner import check, exam, hint, load_checks, progress, quiz, review, solution
+from bdlearn.personal import personal_numbers
 
-__all__ = ["check", "hint", "needs", "solution"]
+__all__ = [
+    "check",
+    "exam",
+    "hint",
+    "load_checks",
+    "needs",
+    "personal_numbers",
+    "progress",
+    "quiz",
+    "review",
+    "solution",
+]

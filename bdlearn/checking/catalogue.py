@@ -19,6 +19,7 @@ class Entry(Protocol):
     """What `check`, `hint` and `solution` need of an exercise."""
 
     hints: tuple[str, ...]
+    topics: tuple[str, ...]
 
     def check(self, answer: Any) -> Verdict: ...
 
@@ -30,7 +31,7 @@ class OpenEntry:
 
     def __init__(self, sheet: Sheet, exercise_id: str) -> None:
         self.sheet, self.card = sheet, sheet.cards[exercise_id]
-        self.hints = self.card.hints
+        self.hints, self.topics = self.card.hints, self.card.topics
 
     @cached_property
     def key(self) -> "Key":
@@ -55,25 +56,38 @@ def built_in_sheets() -> list[Sheet]:
     return read_sheets(course.ROOT)
 
 
+def _holder(exercise_id: str, sheets: list[Sheet]) -> Sheet | None:
+    # Searching the text first spares parsing every other notebook.
+    likely = (sheet for sheet in sheets if any(exercise_id in cell.source for cell in sheet.cells))
+    return next((sheet for sheet in likely if exercise_id in sheet.cards), None)
+
+
 def built_in_sheet(exercise_id: str) -> Sheet:
-    for sheet in built_in_sheets():
-        # Searching the text first spares parsing every other notebook.
-        if any(str(exercise_id) in cell.source for cell in sheet.cells) and exercise_id in sheet.cards:
-            return sheet
+    if sheet := _holder(exercise_id, built_in_sheets()):
+        return sheet
     known = [name for sheet in built_in_sheets() for name in sheet.cards] + list(registered)
-    nearest = difflib.get_close_matches(str(exercise_id), known, n=1, cutoff=0.5)
-    advice = (
-        f'Did you mean "{nearest[0]}"?' if nearest else "The id comes first, in quotes, as in the check cell."
+    nearest = difflib.get_close_matches(exercise_id, known, n=1)
+    advice = f'Did you mean "{nearest[0]}"? ' if nearest else ""
+    raise BdlearnError(
+        f'There is no exercise called "{exercise_id}". {advice}'
+        "(An instructor's assignment loads its checks in its first code cell.)"
     )
-    raise BdlearnError(f"There is no exercise called {exercise_id!r}. {advice}")
 
 
-registered: dict[str, Entry] = {}
+registered: dict[str, Entry] = {}  # the checks that a private handout has loaded
 
 
 def find(exercise_id: str) -> Entry:
     if not isinstance(exercise_id, str):
         raise BdlearnError('The exercise id comes first, in quotes: check("start.interest", answer).')
-    if exercise_id not in registered:
-        registered[exercise_id] = OpenEntry(built_in_sheet(exercise_id), exercise_id)
-    return registered[exercise_id]
+    if exercise_id in registered:
+        return registered[exercise_id]
+    here = Path.cwd()
+    # An author at work in solutions/ is checked against the notebook as last saved.
+    draft = _holder(exercise_id, read_sheets(here.parent)) if here.name == "solutions" else None
+    return OpenEntry(draft, exercise_id) if draft else _built_in_entry(exercise_id)
+
+
+@cache
+def _built_in_entry(exercise_id: str) -> OpenEntry:
+    return OpenEntry(built_in_sheet(exercise_id), exercise_id)

@@ -6,6 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable
+from typing import Any
 
 from bdlearn.checking.cells import SOLUTION_MARK, Cell
 from bdlearn.checking.sheet import Sheet
@@ -48,11 +49,16 @@ def _blank_marked_lines(source: str) -> str:
     for node in sorted(statements, key=lambda node: -node.lineno):
         span = slice(node.lineno - 1, node.end_lineno)
         if any(LINE_MARK.search(line) for line in lines[span]):
-            head = f"{ast.unparse(node.targets[0])} =" if isinstance(node, ast.Assign) else "return"
-            unpacks = isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple)
-            blanks = ", ".join("..." for _ in node.targets[0].elts) if unpacks else "..."  # type: ignore[union-attr]
-            lines[span] = [f"{' ' * node.col_offset}{head} {blanks}"]
+            lines[span] = [" " * node.col_offset + _blanked(node)]
     return "\n".join(lines)
+
+
+def _blanked(statement: ast.Assign | ast.Return) -> str:
+    if isinstance(statement, ast.Return):
+        return "return ..."
+    target = statement.targets[0]
+    names = [ast.unparse(name) for name in (target.elts if isinstance(target, ast.Tuple) else [target])]
+    return f"{', '.join(names)} = {', '.join('...' for _ in names)}"
 
 
 def handout_cells(sheet: Sheet) -> list[Cell]:
@@ -76,7 +82,7 @@ def handout_cells(sheet: Sheet) -> list[Cell]:
 
 def notebook_text(cells: Iterable[Cell], collapsed: Iterable[Cell] = ()) -> str:
     """A notebook with no outputs. The same cells always give the same text."""
-    stored = []
+    stored: list[dict[str, Any]] = []
     for position, cell in enumerate(cells):
         entry = {
             "cell_type": cell.type,

@@ -15,12 +15,16 @@ def agree(got: np.ndarray, expected: np.ndarray, tolerance: float) -> bool:
 
 
 def matches(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
-    floor = NOISE + _size(expected) * tolerance / 1000
+    largest = np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=1)
+    floor = NOISE * largest + _size(expected) * tolerance / 100
     return np.isclose(got, expected, rtol=tolerance, atol=floor, equal_nan=True)
 
 
 def _size(values: np.ndarray) -> float:
-    return float(np.abs(values[np.isfinite(values)].astype(float)).max(initial=0))
+    """A typical small value, so that one huge entry cannot excuse errors in the rest."""
+    sizes = np.abs(values[np.isfinite(values)].astype(float))
+    sizes = np.sort(sizes[sizes > NOISE * sizes.max(initial=1)])
+    return float(sizes[len(sizes) // 4]) if len(sizes) else 0.0
 
 
 def _is_rounded(got: np.ndarray, expected: np.ndarray) -> bool:
@@ -50,7 +54,7 @@ def what_is_off(got: np.ndarray, expected: np.ndarray, tolerance: float) -> str:
     if expected.dtype.kind == "f":
         slips.append((1 - got, "That is one minus the answer: you have measured the opposite outcome."))
     for repaired, message in slips:
-        if _size(truth) and agree(repaired, truth, tolerance):
+        if _size(truth) and (agree(repaired, truth, tolerance) or matches(repaired, truth, 0.005).all()):
             return message
     if got.size > 1:
         if agree(np.sort(got, axis=None), np.sort(truth, axis=None), tolerance):

@@ -6,13 +6,13 @@ from typing import Any
 
 from bdlearn.checking.containment import quietly
 from bdlearn.checking.handout import handout_cells
-from bdlearn.checking.key import PUBLIC_SEED, Key
+from bdlearn.checking.key import Key
 from bdlearn.checking.kinds.function import Function
 from bdlearn.checking.sheet import Card, Sheet
 from bdlearn.errors import BdlearnError
 
 # The grader draws other inputs than the notebook does, so a check must hold on more than one draw.
-SEEDS = (PUBLIC_SEED, 1, 2)
+OTHER_SEEDS = (1, 2)
 
 
 class AlwaysEqual:
@@ -25,49 +25,54 @@ class AlwaysEqual:
 
 def prove(sheet: Sheet) -> list[str]:
     """Return what is wrong with the sheet's checks, one line each."""
-    problems = list(_handout_problems(sheet))
+    starters, problems = _run_handout(sheet)
     for card in sheet.cards.values():
         try:
-            problems += [f"{card.id}: {problem}" for problem in dict.fromkeys(_problems(sheet, card))]
+            found = dict.fromkeys(_problems(sheet, card, starters.get(card.id, ...)))
+            problems += [f"{card.id}: {problem}" for problem in found]
         except Exception as error:  # the author's own code: report it and go on to the next exercise
             problems.append(f"{card.id}: {error if isinstance(error, BdlearnError) else repr(error)}")
     return problems
 
 
-def _handout_problems(sheet: Sheet) -> Iterator[str]:
+def _run_handout(sheet: Sheet) -> tuple[dict[str, Any], list[str]]:
+    """What each check is given in the untouched handout, and the cell that fails there, if one does."""
     names: dict[str, Any] = {"__name__": "__main__"}
+    starters: dict[str, Any] = {}
     kept = [index for index, cell in enumerate(sheet.cells) if not cell.is_checker]
     for index, cell in zip(kept, handout_cells(sheet), strict=True):
         try:
             with quietly():
                 exec(cell.code, names)
+            starters |= {
+                card.id: names[card.variable] for card in sheet.cards.values() if card.check_cell == index
+            }
         except Exception as error:
-            yield f"{sheet.id}, cell {index + 1}: fails in the untouched handout with {error!r}"
-            return
-        for card in sheet.cards.values():
-            if card.check_cell == index and (problem := _starter_problem(sheet, card, names)):
-                yield f"{card.id}: {problem}"
+            return starters, [f"{sheet.id}, cell {index + 1}: fails in the untouched handout with {error!r}"]
+    return starters, []
 
 
-def _starter_problem(sheet: Sheet, card: Card, names: dict[str, Any]) -> str | None:
-    if card.variable not in names:
-        return f"the handout never sets `{card.variable}`"
-    if names[card.variable] is ...:
-        return None
-    status = Key(sheet.load(card.id)).check(names[card.variable]).status
-    return None if status == "not attempted" else f"the starter counts as {status}, not as not attempted"
-
-
-def _problems(sheet: Sheet, card: Card) -> Iterator[str]:
+def _problems(sheet: Sheet, card: Card, starter: Any) -> Iterator[str]:
     exercise = sheet.load(card.id)
     if len(exercise.mistakes) != card.mistakes:
         yield "write each mistake out once, as `exercise.mistake(message, answer)` or as a decorator"
+    public = Key(exercise)
+    if (status := public.check(starter).status) != "not attempted":
+        yield f"the starter counts as {status}, not as not attempted"
     if card.written:
         return
     if not exercise.alternatives:
         yield "give one right answer written another way, with `exercise.also_right`"
-    for seed in SEEDS if exercise.kind.action in ("call", "predict") else SEEDS[:1]:
+    yield from _key_problems(public)
+    for seed in OTHER_SEEDS if exercise.kind.action in ("call", "predict") else ():
         yield from _key_problems(Key(exercise, seed))
+    if sheet.is_personal(card.id):
+        classmates = [Key(sheet.load(card.id, student=f"student {number}")) for number in range(8)]
+        if all(key.check(exercise.solution).passed for key in classmates):
+            yield "it uses STUDENT_ID, yet eight students all have the same answer"
+        for key in classmates:
+            if not all(key.check(right.answer).passed for right in key.exercise.alternatives):
+                yield "its other right answer must be worked from the student's numbers too"
 
 
 def _key_problems(key: Key) -> Iterator[str]:

@@ -119,11 +119,14 @@ class Sheet:
     def cells_needed(self, exercise_id: str) -> list[int]:
         """The exercise's own cells and every earlier one that they draw on, in order."""
         card = self.cards[exercise_id]
+        return self.cells_behind({card.answer_cell, card.checker_cell})
+
+    def cells_behind(self, targets: set[int]) -> list[int]:
         needed: list[int] = []
         wanted: set[str] = set()
-        for index in reversed(range(card.checker_cell + 1)):
+        for index in reversed(range(max(targets) + 1)):
             cell = self.cells[index]
-            if index in (card.answer_cell, card.checker_cell) or wanted & (cell.binds | cell.alters):
+            if index in targets or wanted & (cell.binds | cell.alters):
                 needed.append(index)
                 wanted = (wanted - cell.binds) | cell.uses
         return needed[::-1]

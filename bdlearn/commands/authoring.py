@@ -1,12 +1,17 @@
-"""`bdlearn list` and `bdlearn build`."""
+"""`bdlearn list`, `bdlearn new` and `bdlearn build`."""
 
 import argparse
 import json
 import os
+import shutil
+from pathlib import Path
 from typing import Any
 
 from bdlearn import course
 from bdlearn.commands import Commands
+from bdlearn.errors import BdlearnError
+
+TEMPLATE = Path(__file__).parents[1] / "teaching" / "template"
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,7 +19,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true", help="everything, for a program to read")
     parser.set_defaults(run=list_course)
 
+    parser = commands.add_parser("new", help="start a course of your own, with one example assignment")
+    parser.add_argument("dir", type=Path)
+    parser.set_defaults(run=new)
+
     parser = commands.add_parser("build", help="prove every check in solutions/ and write exercises/")
+    parser.add_argument("course", nargs="?", type=Path, default=Path(), help="default: the current folder")
     parser.add_argument(
         "--only", nargs="+", default=(), metavar="NAME", help="notebooks whose names start so"
     )
@@ -62,8 +72,25 @@ def _inventory() -> list[dict[str, Any]]:
     ]
 
 
+def new(options: argparse.Namespace) -> None:
+    files = [path.relative_to(TEMPLATE) for path in TEMPLATE.rglob("*") if path.is_file()]
+    if taken := [str(name) for name in files if (options.dir / name).exists()]:
+        raise BdlearnError(f"{options.dir} already has {' and '.join(taken)}. Choose a new folder.")
+    shutil.copytree(TEMPLATE, options.dir, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    print(
+        f"Your course is in {options.dir}. Edit solutions/homework_1.ipynb, then run: bdlearn build {options.dir}"
+    )
+
+
 def build(options: argparse.Namespace) -> None:
     os.environ["MPLBACKEND"] = "agg"  # no window for the solutions' figures
     from bdlearn.checking import building, catalogue
+    from bdlearn.teaching.assignments import load_assignments
+    from bdlearn.teaching.sealing import sealed_handout
 
-    building.build(catalogue.built_in_sheets(), course.ROOT / "exercises", options.only)
+    root = options.course.resolve()
+    if root == course.ROOT:
+        building.build(catalogue.built_in_sheets(), root / "exercises", options.only)
+    else:
+        building.build(load_assignments(root), root / "exercises", options.only, handout=sealed_handout)
+        print(f"Hand out the notebooks in {root / 'exercises'}. Keep solutions/ to yourself.")

@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bdlearn.checking import plain
+from bdlearn.checking.comparing import Comparison
+
+MEANS = pd.Series([0.25, 0.5, 0.125], index=pd.Index(["A", "B", "C"], name="grade"), name="rate")
+LOANS = pd.DataFrame(
+    {"grade": ["A", "B", "A"], "amount": [10, 20, 30], "rate": [0.1, 0.2, 0.3]}, index=[7, 3, 5]
+)
+BY_GRADE = LOANS.groupby("grade").sum()
+ROWS = pd.Series([1.5, 2.5, 3.5], index=[9, 4, 6])
+
+
+def fault(got, expected, **options):
+    return Comparison(**options)(*plain.decode(plain.encode([got, expected])))
+
+
+@pytest.mark.parametrize(
+    "got, expected",
+    [
+        (0.62, 18 / 29),
+        (0.621, 18 / 29),
+        (np.float32(18 / 29), 18 / 29),
+        (0.8, 0.803),
+        (0.13, 0.125),
+        (1235, 1234.56),
+        (11.0, 11),
+        (np.uint8(11), 11),
+        (1e-17, 0.0),
+        (np.array([0.62]), 18 / 29),
+        (None, float("nan")),
+        (np.True_, True),
+        ("  Net  Income", "net income"),
+        ("2020-03-01", pd.Timestamp("2020-03-01")),
+        ((1, 2), [1, 2]),
+        (pd.Series([1, 2], index=[5, 6]), np.array([1, 2])),
+        (np.array([[1.0], [2.0]]), [1.0, 2.0]),
+        ([0.33, 0.67], np.array([1 / 3, 2 / 3])),
+        (["b", "a"], {"a", "b"}),
+        (pd.Index(["a", "b"]), ["a", "b"]),
+        ([["a", "b"]], [("a", "b")]),
+        (MEANS, MEANS.to_dict()),
+        (MEANS.to_dict(), MEANS),
+        (MEANS[::-1], MEANS),
+        (MEANS.reset_index(), MEANS),
+        (MEANS.to_frame(), MEANS),
+        (list(MEANS), MEANS),
+        (ROWS.sort_index(), ROWS),
+        (ROWS.reset_index(drop=True), ROWS),
+        (LOANS.iloc[::-1, ::-1], LOANS),
+        (LOANS.sort_index().reset_index(drop=True), LOANS),
+        (LOANS.astype({"amount": "Int16", "grade": "category"}), LOANS),
+        (LOANS.set_index("grade"), LOANS),
+        (BY_GRADE.reset_index(), BY_GRADE),
+        (BY_GRADE.rename_axis(None)[::-1], BY_GRADE),
+        (BY_GRADE.to_numpy(), BY_GRADE),
+    ],
+)
+def test_right_answers_pass(got, expected):
+    assert fault(got, expected) is None
+
+
+@pytest.mark.parametrize(
+    "got, expected, told",
+    [
+        (0.6, 18 / 29, "too low"),
+        (0.63, 18 / 29, "close"),
+        (12, 12.4, "too low"),
+        (0.0, 2e-6, "too low"),
+        (62, 18 / 29, "percentage"),
+        (0.62, 62.07, "100 times too small"),
+        (-0.62, 18 / 29, "sign"),
+        (0.38, 18 / 29, "one minus"),
+        (100_001, 100_000, "one too high"),
+        (float("nan"), 0.5, "NaN"),
+        ("3", 3, "text"),
+        ((0, 62), 0.62, "comma"),
+        (MEANS.mean, 0.3, "not been called"),
+        (True, False, "truth value"),
+        ([2, 1], [1, 2], "wrong places"),
+        (["b", "a"], ["a", "b"], "order"),
+        ([1, 2, 3], [1, 2], "too many"),
+        ([1e6, 0.0], [1e6, 0.5], "1 of the 2"),
+        (np.zeros((2, 3)), np.zeros((3, 2)), "swapped"),
+        ({"a"}, {"a", "b"}, "1 missing"),
+        (["a", "a", "b"], {"a", "b"}, "1 too many"),
+        ({"a": 1}, {"a": 2}, "entry"),
+        (MEANS.set_axis(["B", "A", "C"]), MEANS, "wrong places"),
+        (MEANS.set_axis(["X", "Y", "Z"]), MEANS, "labels"),
+        (LOANS.drop(columns="rate"), LOANS, "columns"),
+        (LOANS.head(2), LOANS, "too few rows"),
+        (LOANS.assign(rate=LOANS["rate"] * 100), LOANS, "percentage"),
+        (LOANS.assign(amount=[30, 20, 10]), LOANS, "column is off"),
+        (BY_GRADE.set_axis(["B", "A"]), BY_GRADE, "column is off"),
+        (BY_GRADE.T, BY_GRADE, "swapped"),
+    ],
+)
+def test_wrong_answers_are_told_what_is_off(got, expected, told):
+    assert told in fault(got, expected).summary
+
+
+def test_order_counts_only_when_asked_and_ties_go_either_way():
+    assert "order" in fault(MEANS[::-1], MEANS, ordered=True).summary
+    assert "order" in fault(LOANS[::-1], LOANS, ordered=True).summary
+    assert fault([3, 1, 2], [1, 2, 3], ordered=False) is None
+    tied = pd.Series({"a": 2, "b": 2, "c": 1})
+    assert fault(tied[["b", "a", "c"]], tied, ordered=True) is None
+
+
+def test_exact_text_minds_case():
+    assert "capitals" in fault("Up", "up", exact_text=True).summary
+    assert fault({"Up"}, {"up"}, exact_text=True)
+
+
+sizes = st.floats(1e-8, 1e9)
+
+
+@given(sizes, st.integers(3, 8))
+def test_any_rounding_to_three_digits_or_more_passes(value, digits):
+    if value < 1000:
+        assert fault(float(f"{value:.{digits}g}"), value) is None
+
+
+@given(sizes, st.floats(1.06, 50))
+def test_a_miss_of_six_percent_never_passes(value, factor):
+    assert fault(value * factor, value) and fault(value / factor, value)
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 5), sizes), min_size=1), st.randoms())
+def test_shuffling_rows_changes_nothing(rows, random):
+    shuffled = random.sample(rows, len(rows))
+    assert fault(pd.DataFrame(shuffled, columns=list("xyz")), pd.DataFrame(rows, columns=list("xyz"))) is None

@@ -1,0 +1,133 @@
+import base64
+import json
+import re
+import zlib
+
+import numpy as np
+import pytest
+
+import bdlearn
+from bdlearn.checking import catalogue
+from bdlearn.checking.cells import Cell
+from bdlearn.checking.handout import notebook_text
+from bdlearn.checking.key import Key
+from bdlearn.checking.proving import prove
+from bdlearn.cli import main
+from bdlearn.errors import BdlearnError
+from bdlearn.teaching.assignments import load_assignments
+from bdlearn.teaching.sealed import entries_in
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own") / "course"
+    assert main(["new", str(root)]) == main(["build", str(root)]) == 0
+    return root
+
+
+@pytest.fixture
+def code(root):
+    cells = json.loads((root / "exercises/homework_1.ipynb").read_bytes())["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+@pytest.fixture
+def student(code, monkeypatch):
+    """A student who has run the whole handout."""
+    monkeypatch.setattr(catalogue, "registered", {})
+    names = {}
+    for source in code:
+        exec(source, names)
+    return names
+
+
+def drawdown(prices):
+    return (1 - prices / np.maximum.accumulate(prices)).max()
+
+
+def test_checks_and_hints_work_from_the_handout_alone(student):
+    assert bdlearn.check("hw1.max_drawdown", student["max_drawdown"]).status == "not attempted"
+    assert bdlearn.check("hw1.max_drawdown", drawdown).passed
+    assert "low came first" in bdlearn.check("hw1.max_drawdown", lambda p: 1 - p.min() / p.max()).message
+    assert "highest price so far" in repr(bdlearn.hint("hw1.max_drawdown"))
+    assert "with your instructor" in repr(bdlearn.solution("hw1.max_drawdown"))
+
+
+def test_numbers_and_choices_are_checked_for_form_alone(student, root):
+    right = load_assignments(root)[0].load("hw1.total_return").solution
+    assert bdlearn.check("hw1.total_return", right) == bdlearn.check("hw1.total_return", 99)
+    assert bdlearn.check("hw1.total_return", right).status == "recorded"
+    assert bdlearn.check("hw1.total_return", "12%").status == "failed"
+    assert "STUDENT_ID" in bdlearn.check("hw1.total_return", student["trade"].sold / 2).message
+    assert len({bdlearn.check("evaluation.q_precision", letter) for letter in "ABC"}) == 1
+    assert bdlearn.check("evaluation.q_precision", "D").status == "failed"
+
+
+def test_the_handout_holds_no_solution_and_few_inputs(code, root):
+    unpacked = zlib.decompress(base64.b64decode(code[0].split('"""')[1])).decode()
+    sheet = load_assignments(root)[0]
+    secrets = [
+        "1 - prices",
+        "trade.dividend) /",
+        "pay pensions",
+        "counts gains",
+        "left out the dividend",
+        "yardstick",
+    ]
+    secrets.append(str(sheet.load("hw1.total_return").solution)[:6])
+    assert not [secret for secret in secrets if secret in unpacked + "".join(code)]
+    public = entries_in(code)["hw1.max_drawdown"].probe["inputs"]
+    assert 2 * len(public) <= len(Key(sheet.load("hw1.max_drawdown")).cases)
+
+
+def test_each_student_has_their_own_answer(root):
+    sheet = load_assignments(root)[0]
+    assert sheet.is_personal("hw1.total_return") and not sheet.is_personal("hw1.max_drawdown")
+    mara, noe = (sheet.load("hw1.total_return", student=name) for name in ("mara", "noe"))
+    assert Key(mara).check(mara.solution).passed and not Key(mara).check(noe.solution).passed
+
+
+def test_an_author_can_check_from_the_solutions_folder(root, monkeypatch):
+    monkeypatch.chdir(root / "solutions")
+    assert bdlearn.check("hw1.max_drawdown", drawdown).passed
+
+
+def test_a_damaged_loader_cell_says_what_to_do():
+    with pytest.raises(BdlearnError, match="fresh handout"):
+        bdlearn.load_checks("eJwL")
+
+
+def test_new_overwrites_nothing_and_build_needs_a_course(root, tmp_path, capsys):
+    assert main(["new", str(root)]) == main(["build", str(tmp_path)]) == 1
+    assert re.search("already has.*not a course", capsys.readouterr().err, re.DOTALL)
+
+
+def borrowing(folder, ids):
+    (folder / "solutions").mkdir(exist_ok=True)
+    (folder / "solutions/a.ipynb").write_text(
+        notebook_text([Cell("code", f"# INCLUDE {ids}")]), encoding="utf-8"
+    )
+    return load_assignments(folder)[0]
+
+
+def test_a_borrowed_exercise_brings_its_story_and_no_neighbour(tmp_path):
+    sheet = borrowing(tmp_path, "dividend_cut.recall, evaluation.honest_report evaluation.q_fraud_cheapest")
+    text = "\n".join(cell.source for cell in sheet.cells)
+    assert len(sheet.cards) == 3 and prove(sheet) == []
+    assert "**78 firms**" in text and "def flattering_report" in text and "20,000 payments" in text
+    assert "The missing cell" not in text and "ROC curve" not in text
+
+
+def test_every_built_in_exercise_can_be_borrowed(tmp_path):
+    for source in catalogue.built_in_sheets():
+        for name, card in source.cards.items():
+            sheet = borrowing(tmp_path, name)
+            assert list(sheet.cards) == [name]
+            assert sheet.cells[sheet.cards[name].answer_cell] == source.cells[card.answer_cell]
+            assert len(sheet.cells_needed(name)) <= len(source.cells_needed(name))
+            assert any(cell.type == "markdown" for cell in sheet.cells), name
+
+
+def test_an_unknown_id_is_named(tmp_path):
+    with pytest.raises(BdlearnError, match="evaluation.losses"):
+        borrowing(tmp_path, "evaluation.loses")

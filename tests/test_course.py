@@ -1,0 +1,98 @@
+"""What every shipped module must have."""
+
+import json
+import re
+
+import pytest
+
+from bdlearn import course
+from bdlearn.checking.building import open_handout
+from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.proving import prove
+from bdlearn.cli import main
+from bdlearn.study.bank import module_questions
+
+SHEETS = {sheet.id: sheet for sheet in built_in_sheets()}
+LESSONS = sorted((course.ROOT / "notebooks").glob("*.ipynb"))
+each_sheet = pytest.mark.parametrize("sheet", SHEETS.values(), ids=SHEETS)
+each_module = pytest.mark.parametrize("module", course.modules().values(), ids=course.modules())
+
+
+def cells_of(path):
+    return json.loads(path.read_bytes())["cells"]
+
+
+@each_sheet
+def test_every_check_is_proved(sheet):
+    assert prove(sheet) == []
+
+
+@each_sheet
+def test_the_handout_is_not_stale(sheet):
+    stored = (course.ROOT / "exercises" / f"{sheet.id}.ipynb").read_text(encoding="utf-8")
+    assert stored == open_handout(sheet), "run `bdlearn build`"
+
+
+def test_every_handout_has_a_source_and_ids_are_unique():
+    assert {path.stem for path in (course.ROOT / "exercises").glob("*.ipynb")} == set(SHEETS)
+    ids = [name for sheet in SHEETS.values() for name in sheet.cards]
+    assert len(ids) == len(set(ids))
+
+
+@each_sheet
+def test_every_exercise_helps_the_learner(sheet):
+    for card in sheet.cards.values():
+        assert len(card.hints) >= 2 and card.mistakes >= 2 and card.explanation, card.id
+
+
+@each_module
+def test_every_topic_is_taught_and_practised(module):
+    cards = SHEETS[module.id].cards.values()
+    assert sum(not card.written for card in cards) >= (8 if module.extra else 10)
+    practised = {topic for item in [*cards, *module_questions(module.id)] for topic in item.topics}
+    assert set(module.topics) <= practised
+    assert practised <= {topic for other in course.modules().values() for topic in other.topics}
+    lesson = cells_of(course.ROOT / "notebooks" / f"{module.id}.ipynb")
+    tags = [tag for cell in lesson for tag in cell["metadata"].get("tags", [])]
+    assert sorted(tag for tag in tags if tag in module.topics) == sorted(module.topics)
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_stored_outputs_are_whole_and_clean(path):
+    for cell in (cell for cell in cells_of(path) if cell["cell_type"] == "code"):
+        source = "".join(cell["source"])
+        # nbval compares nothing for a cell stored as not run, so only widgets may be.
+        assert cell["execution_count"] or re.search(r"interact|quiz\(|tqdm|progress", source), source
+        assert not re.search("nbval.(ignore|skip)", source + str(cell["metadata"]), re.IGNORECASE)
+        for output in cell["outputs"]:
+            data = output.get("data", {})
+            text = "".join(output.get("text", "") or data.get("text/plain", ""))
+            assert output.get("name") != "stderr"
+            assert not re.search(r"\w+Warning|/(home|root|tmp|Users|work)/|site-packages|[A-Z]:\\", text)
+            assert "image/png" not in data or output["metadata"]["image/png"]["alt"]
+
+
+def test_links_between_notebooks_lead_somewhere():
+    for path in [*LESSONS, *(course.ROOT / "exercises").glob("*.ipynb")]:
+        prose = "".join("".join(cell["source"]) for cell in cells_of(path) if cell["cell_type"] == "markdown")
+        for target in re.findall(r"\]\(([^)#]+\.ipynb)", prose):
+            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+
+
+def test_the_course_map_agrees_with_the_outline():
+    start = "".join(
+        "".join(cell["source"]) for cell in cells_of(course.ROOT / "notebooks/00_start_here.ipynb")
+    )
+    for module in course.modules().values():
+        assert re.search(
+            rf"\[{re.escape(module.title)}\]\({module.id}.ipynb\).*\| {module.minutes} \|", start
+        )
+
+
+def test_list_json(capsys):
+    assert main(["list", "--json"]) == 0
+    listed = {module["id"]: module for module in json.loads(capsys.readouterr().out)["modules"]}
+    evaluation = listed["07_training_evaluation"]
+    precision = next(item for item in evaluation["exercises"] if item["id"] == "dividend_cut.precision")
+    assert (precision["points"], precision["hints"], precision["mistakes"]) == (1, 2, 3)
+    assert {question["generated"] for question in evaluation["questions"]} == {True, False}
