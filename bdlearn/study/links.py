@@ -1,0 +1,67 @@
+"""Links from the current notebook to a lesson's section or a module's exercises."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from bdlearn import course, workspace
+from bdlearn.study.pages import markdown
+
+
+class Link(NamedTuple):
+    label: str
+    file: str  # from the top of the workspace
+    anchor: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.label} in {self.file}"
+
+    @property
+    def href(self) -> str:
+        # JupyterLab resolves a link from the notebook's folder, which `%cd` does not change.
+        notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
+        folder = (notebook.parent if notebook.is_file() else Path.cwd()).resolve()
+        root = workspace.find(folder) or course.ROOT
+        try:
+            path = Path(os.path.relpath(root / self.file, folder))
+        except ValueError:  # another drive, on Windows
+            path = root / self.file
+        return quote(path.as_posix()) + (f"#{self.anchor}" if self.anchor else "")
+
+
+def lesson(module: course.Module) -> Link:
+    return Link(f'"{module.title}"', f"notebooks/{module.id}.ipynb")
+
+
+def exercise(module_id: str, exercise_id: str) -> Link:
+    return Link(exercise_id, f"exercises/{module_id}.ipynb")
+
+
+def section(topic: str) -> Link:
+    """The section that teaches a topic, or the top of its lesson if no cell is tagged with it."""
+    whole = lesson(next(module for module in course.modules().values() if topic in module.topics))
+    return _sections(whole.file).get(topic, whole)
+
+
+@cache
+def _sections(file: str) -> dict[str, Link]:
+    path = course.ROOT / file
+    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
+    return {
+        tag: heading_link(file, cell)
+        for cell in cells
+        if cell["cell_type"] == "markdown"
+        for tag in cell["metadata"].get("tags", [])
+    }
+
+
+def heading_link(file: str, cell: dict[str, Any]) -> Link:
+    heading = markdown("".join(cell["source"]).strip().partition("\n")[0]).striptags()
+    anchor = heading.replace(" ", "-")
+    # JupyterLab misses a heading whose anchor the browser has to escape, but it also knows cells by id.
+    if not anchor.isascii() or set(anchor) & set('"<>`='):
+        anchor = f"cell-id={cell.get('id', '')}"
+    return Link(f'"{heading}"', file, anchor)

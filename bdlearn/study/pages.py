@@ -1,0 +1,61 @@
+"""Turn study results into HTML and plain text. Each view is a pair of macros in `templates`."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jinja2
+import mistune
+from markupsafe import Markup
+
+LETTERS = "ABC"
+_render_markdown = mistune.create_markdown(escape=True, plugins=["table"])
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_render_markdown(text))
+
+
+@cache
+def _macros(file: str) -> Any:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("bdlearn.study"),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["markdown"] = markdown
+    templates.globals["LETTERS"] = LETTERS
+    return templates.get_template(file).module
+
+
+def html(view: str, *arguments: Any) -> str:
+    return str(getattr(_macros("views.html"), view)(*arguments))
+
+
+def text(view: str, *arguments: Any) -> str:
+    return str(getattr(_macros("views.txt"), view)(*arguments)).strip()
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """One view of `subject`: HTML in a notebook, and plain text anywhere else."""
+
+    view: str
+    subject: Any
+
+    def __repr__(self) -> str:
+        return text(self.view, self.subject)
+
+    def _repr_html_(self) -> str:
+        return html("style") + html("frame", Markup(html(self.view, self.subject)))
+
+
+def widget_bundle(plain: str, make_widget: Callable[[], Any]) -> dict[str, Any]:
+    """What IPython displays. The text goes along with the widget, for viewers that run none."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    widget = make_widget()._repr_mimebundle_() if hasattr(shell, "kernel") else {}
+    return widget | {"text/plain": plain}
