@@ -23,9 +23,10 @@ class Pool:
     def __init__(self, workers: int, limits: Limits, confined: bool, private: Sequence[Path] = ()) -> None:
         self.limits = limits
         self.root = Path(tempfile.mkdtemp(prefix="bdlearn-")).resolve()
-        self.readable, self.listable = (
-            confinement.readable_paths([*private, self.root]) if confined else (None, [])
-        )
+        self.readable: list[str] | None = None
+        self.listable: list[str] = []
+        if confined:
+            self.readable, self.listable = confinement.readable_paths([*private, self.root])
         self.launcher = launching.Forker(self.root) if launching.CAN_FORK else launching.Spawner()
         self.threads = ThreadPoolExecutor(workers)  # each only waits for one process
         self.cancelled = threading.Event()

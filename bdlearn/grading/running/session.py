@@ -145,7 +145,7 @@ class Session:
 
     def execute(self, statement: ast.stmt, name: str) -> None:
         with self.shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-            code = self.shell.compile(ast.Module([statement], []), name, "exec")
+            code = self.shell.compile(ast.Module([statement], []), name, "exec")  # type: ignore[arg-type]
         result = eval(code, self.names)
         if code.co_flags & inspect.CO_COROUTINE:
             asyncio.run(result)

@@ -79,7 +79,9 @@ def compiled_filter() -> bytes:
 
     def add(action: int, name: str, conditions: list[tuple[int, int, int]]) -> None:
         number = library.seccomp_syscall_resolve_name(name.encode())
-        array = (_Condition * len(conditions))(*((n, MASKED_EQUAL, *test) for n, *test in conditions))
+        array = (_Condition * len(conditions))(
+            *(_Condition(n, MASKED_EQUAL, *test) for n, *test in conditions)
+        )
         # A negative number is a call that this processor lacks.
         if number >= 0 and library.seccomp_rule_add_array(context, action, number, len(conditions), array):
             raise OSError(f"libseccomp refused the rule for {name}")
@@ -100,7 +102,8 @@ def compiled_filter() -> bytes:
 
 
 def filter_system_calls(libc: ctypes.CDLL) -> None:
-    code = compiled_filter().replace(*(bytes(ctypes.c_uint32(pid)) for pid in (PLACEHOLDER_PID, os.getpid())))
+    placeholder, own = (bytes(ctypes.c_uint32(pid)) for pid in (PLACEHOLDER_PID, os.getpid()))
+    code = compiled_filter().replace(placeholder, own)
     set_seccomp, filter_mode = 22, 2
     if libc.prctl(set_seccomp, ctypes.c_ulong(filter_mode), ctypes.byref(_Program(len(code) // 8, code))):
         raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")

@@ -1,0 +1,37 @@
+"""`bdlearn check`."""
+
+import argparse
+from pathlib import Path
+from textwrap import indent
+
+from bdlearn.commands import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("check", help="run a saved notebook afresh and score it as the grader would")
+    parser.add_argument("notebook", type=Path)
+    parser.set_defaults(run=check)
+
+
+def check(options: argparse.Namespace) -> None:
+    from bdlearn.checking.verdict import HEADINGS
+    from bdlearn.grading.preview import preview
+    from bdlearn.grading.submitted import read_notebook
+
+    result, worth = preview(read_notebook(options.notebook.read_bytes()))
+    width = max(map(len, worth), default=0)
+    for answer in result.answers:
+        verdict = answer.verdict
+        points = "?" if verdict.status == "recorded" else f"{answer.points:g}"
+        print(
+            f"{HEADINGS[verdict.status][0]:17}{answer.exercise_id:{width}}  {points}/{worth[answer.exercise_id]:g}"
+        )
+        for remark in [verdict.message] * (verdict.status == "failed") + list(answer.notes):
+            print(indent(remark, "    "))
+    if result.notes:
+        print("", *result.notes, sep="\n")
+    undecided = sum(
+        worth[answer.exercise_id] for answer in result.answers if answer.verdict.status == "recorded"
+    )
+    later = f", with {undecided:g} more to be decided when it is marked" if undecided else ""
+    print(f"\nScore: {sum(answer.points for answer in result.answers):g} of {sum(worth.values()):g}{later}.")
