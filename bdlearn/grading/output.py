@@ -1,0 +1,91 @@
+"""The output folder. It remembers what it wrote, so that it never replaces or removes anything else."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from bdlearn.errors import BdlearnError
+
+STATE_FOLDER = ".bdlearn-grading"  # its presence is what makes a folder ours
+OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write all of it or none of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except PermissionError:
+        raise BdlearnError(
+            f"{path} cannot be written. If it is open in a spreadsheet, close it and run again."
+        ) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Output:
+    def __init__(self, root: Path) -> None:
+        self.root, self.state = root, root / STATE_FOLDER
+        if root.exists() and not root.is_dir():
+            raise BdlearnError(f"{root} is a file. --out needs a folder.")
+        if not self.state.is_dir() and (theirs := [path for name in OUR_NAMES for path in root.glob(name)]):
+            raise BdlearnError(
+                f"{root} already holds {theirs[0].name}, which bdlearn did not write. Choose another --out."
+            )
+        self._journal = self.state / "written.jsonl"
+        self._written: dict[str, set[str]] = {}  # the digests that each file may have if nobody has edited it
+        self._current: dict[str, str] = {}
+        self.set_aside: list[str] = []
+        with suppress(FileNotFoundError):
+            for line in self._journal.read_bytes().splitlines():
+                with suppress(ValueError):  # a line cut short by a crash
+                    name, fingerprint = json.loads(line)
+                    self._written.setdefault(name, set()).add(fingerprint)
+
+    def remember(self, key: str, value: Any) -> None:
+        write_whole(self.state / "results" / f"{key}.json", json.dumps(value).encode())
+
+    def recall(self, key: str) -> Any:
+        """What an earlier run worked out, or None. It can always be worked out again."""
+        try:
+            return json.loads((self.state / "results" / f"{key}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def write(self, name: str, content: bytes) -> None:
+        path, fingerprint = self.root / name, digest(content)
+        self._current[name] = fingerprint
+        if path.is_file() and path.read_bytes() == content:
+            return
+        self._save_edits(name)
+        self.state.mkdir(parents=True, exist_ok=True)
+        with self._journal.open("a", encoding="ascii") as journal:  # first, in case of Ctrl-C in between
+            print(json.dumps([name, fingerprint]), file=journal)
+        write_whole(path, content)
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Remove what earlier runs wrote and this one will not, such as an upload file that is out of date."""
+        for name in sorted(self._written.keys() - set(names)):
+            self._save_edits(name)
+            (self.root / name).unlink(missing_ok=True)
+
+    def finish(self) -> None:
+        write_whole(
+            self._journal, "".join(f"{json.dumps(entry)}\n" for entry in self._current.items()).encode()
+        )
+
+    def _save_edits(self, name: str) -> None:
+        path = self.root / name
+        if path.is_file() and digest(path.read_bytes()) not in self._written.get(name, ()):
+            free = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+            self.set_aside.append(path.rename(next(other for other in free if not other.exists())).name)
