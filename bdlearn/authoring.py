@@ -2,8 +2,20 @@
 
 from bdlearn.checking.exercise import Exercise
 from bdlearn.checking.kinds.function import Function, Leak
-from bdlearn.checking.kinds.model import Model
+from bdlearn.checking.kinds.model import Challenge, Metric, Model
 from bdlearn.checking.kinds.plot import Plot
 from bdlearn.checking.kinds.values import Choice, Rule, Value, Written
 
-__all__ = ["Choice", "Exercise", "Function", "Leak", "Model", "Plot", "Rule", "Value", "Written"]
+__all__ = [
+    "Challenge",
+    "Choice",
+    "Exercise",
+    "Function",
+    "Leak",
+    "Metric",
+    "Model",
+    "Plot",
+    "Rule",
+    "Value",
+    "Written",
+]

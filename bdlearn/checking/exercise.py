@@ -1,5 +1,6 @@
 """An exercise, as its author writes it in a `# CHECKER` cell."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -53,5 +54,5 @@ class Exercise:
         self.alternatives.append(self._attempt(answer))
 
     def _attempt(self, answer: Any, message: str = "") -> Attempt:
-        is_function = isinstance(answer, type(Exercise.mistake))
-        return Attempt(answer, deferred=is_function and self.kind.action != "call", message=message)
+        is_recipe = inspect.isfunction(answer) and not inspect.signature(answer).parameters
+        return Attempt(answer, deferred=is_recipe and self.kind.action != "call", message=message)

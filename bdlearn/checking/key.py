@@ -2,7 +2,7 @@
 
 import inspect
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -93,13 +93,17 @@ class Key:
             ]
         except Exception:  # whatever was handed in, a wrong answer never raises
             return self._verdict("failed", "This answer is not in a form that can be compared.")
-        if not any(faults):
-            if isinstance(self.kind, Written):
-                return self._written(self.kind, results[0].value)
-            return self._verdict("passed", self.exercise.explanation)
-        if mistake := self._known_mistake(results, faults):
-            return Verdict(self.exercise.id, "failed", mistake, mistake=mistake)
-        return self._explain(results, faults, reveal_inputs)
+        if any(faults):
+            if mistake := self._known_mistake(results, faults):
+                verdict = Verdict(self.exercise.id, "failed", mistake, mistake=mistake)
+            else:
+                verdict = self._explain(results, faults, reveal_inputs)
+        elif isinstance(self.kind, Written):
+            return self._written(self.kind, results[0].value)
+        else:
+            verdict = self._verdict("passed", self.exercise.explanation)
+        remark = results[0].returned and self.kind.remark(results[0].value, expected[0].value, self.cases[0])
+        return replace(verdict, summary=f"{verdict.summary}\n\n{remark}") if remark else verdict
 
     def _verdict(self, status: Status, summary: str, detail: str = "") -> Verdict:
         return Verdict(self.exercise.id, status, summary, detail)

@@ -99,7 +99,9 @@ def _call(function: Any, *arguments: Any) -> Any:
     return function(*arguments)
 
 
-def _predict(model: Any, method: str, rows: Any, training: tuple[Any, Any] | None) -> Any:
+def predict(model: Any, method: str, rows: Any, training: tuple[Any, Any] | None) -> Any:
+    if training and _code_of(model):
+        return model(*training, rows)
     from sklearn.base import clone
     from sklearn.exceptions import NotFittedError
 
@@ -130,6 +132,6 @@ def _draw(plot: Any) -> Any:
 ACTIONS: dict[Action, Callable[..., Any]] = {
     "read": lambda answer: answer,
     "call": _call,
-    "predict": _predict,
+    "predict": predict,
     "draw": _draw,
 }

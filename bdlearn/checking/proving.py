@@ -8,6 +8,7 @@ from bdlearn.checking.containment import quietly
 from bdlearn.checking.handout import handout_cells
 from bdlearn.checking.key import Key
 from bdlearn.checking.kinds.function import Function
+from bdlearn.checking.kinds.model import Challenge
 from bdlearn.checking.sheet import Card, Sheet
 from bdlearn.errors import BdlearnError
 
@@ -99,12 +100,19 @@ def _impostors(key: Key) -> dict[str, Any]:
         impostors["a function that returns an always-equal object"] = lambda *inputs: AlwaysEqual()
         impostors["a function that returns a constant"] = lambda *inputs: first
     elif key.kind.action == "predict":
-        from sklearn.dummy import DummyClassifier, DummyRegressor
-
-        _, rows, _ = key.cases[0].arguments
-        truth = key.cases[0].truth
-        dummy = DummyClassifier() if len(set(truth)) <= 20 else DummyRegressor()
-        impostors["a model that predicts a constant"] = dummy.fit(rows, truth)
+        impostors["a model that predicts a constant"] = _constant_model(
+            key.cases[0].arguments[1], key.cases[0].truth
+        )
+        if isinstance(key.kind, Challenge):
+            impostors["the baseline"] = key.kind.baseline
     else:
         impostors["a constant"] = 1 if isinstance(first, int | float) and first == 0 else 0
     return impostors
+
+
+def _constant_model(rows: Any, truth: Any) -> Any:
+    from sklearn.dummy import DummyClassifier, DummyRegressor
+    from sklearn.utils.multiclass import type_of_target
+
+    is_number = type_of_target(truth).startswith("continuous")
+    return (DummyRegressor() if is_number else DummyClassifier()).fit(rows, truth)

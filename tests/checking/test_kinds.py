@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.svm import LinearSVC
 
-from bdlearn.authoring import Choice, Exercise, Function, Leak, Model, Plot, Rule, Written
+from bdlearn.authoring import Challenge, Choice, Exercise, Function, Leak, Model, Plot, Rule, Written
 from bdlearn.checking.key import Key
 from bdlearn.checking.observing import observe
 
@@ -133,6 +133,13 @@ class TestModel:
         assert "AUC is 0.500" in key.check(DummyClassifier().fit(X_train, y_train)).message
         assert "not been fitted" in key.check(LogisticRegression()).message
         assert "scikit-learn model" in key.check(LogisticRegression).message
+
+    def test_a_challenge_takes_a_function_and_shows_all_three_scores(self):
+        key = key_for(Challenge(lambda rng: self.split, baseline=DummyClassifier()), LogisticRegression())
+        verdict = key.check(lambda X, y, new: LinearSVC().fit(X, y).decision_function(new))
+        assert verdict.passed and "baseline scores 0.500 and the reference 0.9" in verdict.message
+        assert not key.check(lambda X, y, new: np.zeros(len(new))).passed
+        assert "one a row" in key.check(lambda X, y, new: y).message
 
     def test_refitting_undoes_a_look_at_the_test_rows(self):
         from sklearn.neighbors import KNeighborsClassifier

@@ -26,6 +26,10 @@ class Kind:
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         raise NotImplementedError
 
+    def remark(self, got: Any, expected: Any, case: Case) -> str:
+        """A sentence that belongs under the verdict, pass or fail."""
+        return ""
+
     def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
         """Whether a wrong result is the one that a known mistake gives."""
         return Comparison()(got, mistaken) is None

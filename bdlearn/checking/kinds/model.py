@@ -2,24 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from bdlearn.checking import plain
+from bdlearn.checking.containment import repeatably
 from bdlearn.checking.fault import Fault
 from bdlearn.checking.kinds.base import Case, Kind
+from bdlearn.checking.observing import predict
 
-# name: (what to ask the model for, function in sklearn.metrics, +1 if more is better)
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    score: Callable[[Any, Any], float]  # of the true values and the predictions
+    higher_is_better: bool = True
+    needs: Literal["predict", "probability", "rank"] = "predict"
+
+
+def _from_sklearn(function: str) -> Callable[[Any, Any], float]:
+    def score(actual: Any, predicted: Any) -> float:
+        from sklearn import metrics
+
+        return float(getattr(metrics, function)(actual, predicted))
+
+    return score
+
+
 METRICS = {
-    "AUC": ("rank", "roc_auc_score", 1),
-    "average precision": ("rank", "average_precision_score", 1),
-    "log loss": ("probability", "log_loss", -1),
-    "accuracy": ("predict", "accuracy_score", 1),
-    "balanced accuracy": ("predict", "balanced_accuracy_score", 1),
-    "F1": ("predict", "f1_score", 1),
-    "R²": ("predict", "r2_score", 1),
-    "RMSE": ("predict", "root_mean_squared_error", -1),
-    "MAE": ("predict", "mean_absolute_error", -1),
+    metric.name: metric
+    for metric in [
+        Metric("AUC", _from_sklearn("roc_auc_score"), needs="rank"),
+        Metric("average precision", _from_sklearn("average_precision_score"), needs="rank"),
+        Metric("log loss", _from_sklearn("log_loss"), higher_is_better=False, needs="probability"),
+        Metric("accuracy", _from_sklearn("accuracy_score")),
+        Metric("balanced accuracy", _from_sklearn("balanced_accuracy_score")),
+        Metric("F1", _from_sklearn("f1_score")),
+        Metric("R²", _from_sklearn("r2_score")),
+        Metric("RMSE", _from_sklearn("root_mean_squared_error"), higher_is_better=False),
+        Metric("MAE", _from_sklearn("mean_absolute_error"), higher_is_better=False),
+    ]
 }
 
 
@@ -33,39 +56,52 @@ class Model(Kind):
     """
 
     rows: Callable[[np.random.Generator], tuple[Any, ...]]
-    metric: str = "AUC"
+    metric: str | Metric = "AUC"
     margin: float = 0.02
     seconds: float = 60.0
 
     action = "predict"
 
+    @property
+    def measure(self) -> Metric:
+        return METRICS[self.metric] if isinstance(self.metric, str) else self.metric
+
     def cases(self, rng: np.random.Generator) -> list[Case]:
-        method = METRICS[self.metric][0]
         match tuple(self.rows(rng)):
             case (X_train, X_test, y_train, y_test):
-                return [Case((method, X_test, (X_train, y_train)), truth=y_test)]
+                return [Case((self.measure.needs, X_test, (X_train, y_train)), truth=y_test)]
             case (X_test, y_test):
-                return [Case((method, X_test, None), truth=y_test)]
+                return [Case((self.measure.needs, X_test, None), truth=y_test)]
         raise TypeError("rows must return X_test, y_test or X_train, X_test, y_train, y_test")
 
     def score(self, predictions: Any, case: Case) -> float:
-        from sklearn import metrics
+        values = np.asarray(predictions)
+        if len(values) != len(case.truth):
+            raise ValueError("not one prediction a row")
+        return float(self.measure.score(case.truth, values.ravel() if values.size == len(values) else values))
 
-        return float(getattr(metrics, METRICS[self.metric][1])(case.truth, predictions))
+    def bar(self, reference: float, case: Case) -> float:
+        return reference - self.margin if self.measure.higher_is_better else reference + self.margin
+
+    def remark(self, got: Any, expected: Any, case: Case) -> str:
+        try:
+            score = self.score(got, case)
+        except (ValueError, TypeError):
+            return ""
+        bar = self.bar(self.score(expected, case), case)
+        side = "more" if self.measure.higher_is_better else "less"
+        return f"On unseen rows your {self.measure.name} is {score:,.3f}. A pass needs {bar:,.3f} or {side}."
 
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         try:
             score = self.score(got, case)
         except (ValueError, TypeError):
             return Fault(
-                "The predictions cannot be scored: there must be one per row, coded like the target."
+                "The predictions cannot be scored: give one a row, with no gaps, coded like the target."
             )
-        better = METRICS[self.metric][2]
-        bar = self.score(expected, case) - better * self.margin
-        if better * (score - bar) >= 0:
-            return None
-        side = "more" if better > 0 else "less"
-        return Fault(f"On unseen rows your {self.metric} is {score:.3f}. A pass needs {bar:.3f} or {side}.")
+        bar = self.bar(self.score(expected, case), case)
+        good_enough = score >= bar if self.measure.higher_is_better else score <= bar
+        return None if good_enough else Fault("The score is not yet good enough.")
 
     def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
         # Two fits of one wrong idea differ in their last digits, so near enough has to do.
@@ -74,3 +110,36 @@ class Model(Kind):
         except (ValueError, TypeError):
             return super().alike(got, mistaken, case)
         return ours.shape == theirs.shape and np.abs(ours - theirs).mean() <= 0.1 * theirs.std() + 1e-9
+
+
+@dataclass(frozen=True)
+class Contest(Case):
+    baseline: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Challenge(Model):
+    """Passes when it gets `share` of the way from the baseline's score to the solution's.
+
+    The answer and `baseline` are each a model, or a function of `X_train, y_train, X_test` that returns predictions.
+    """
+
+    baseline: Any
+    share: float = 0.5
+
+    def cases(self, rng: np.random.Generator) -> list[Case]:
+        [case] = super().cases(rng)
+        with repeatably():
+            predictions = predict(self.baseline, *plain.decode(plain.encode(case.arguments)))
+        return [Contest(case.arguments, case.truth, baseline=self.score(predictions, case))]
+
+    def bar(self, reference: float, case: Case) -> float:
+        assert isinstance(case, Contest)
+        return case.baseline + self.share * (reference - case.baseline)
+
+    def remark(self, got: Any, expected: Any, case: Case) -> str:
+        assert isinstance(case, Contest)
+        rivals = (
+            f" The baseline scores {case.baseline:,.3f} and the reference {self.score(expected, case):,.3f}."
+        )
+        return (yours := super().remark(got, expected, case)) and yours + rivals
