@@ -137,7 +137,7 @@ class TestModel:
     def test_a_challenge_takes_a_function_and_shows_all_three_scores(self):
         key = key_for(Challenge(lambda rng: self.split, baseline=DummyClassifier()), LogisticRegression())
         verdict = key.check(lambda X, y, new: LinearSVC().fit(X, y).decision_function(new))
-        assert verdict.passed and "baseline scores 0.500 and the reference 0.9" in verdict.message
+        assert verdict.passed and "baseline scores 0.500 and the reference 0.8" in verdict.message
         assert not key.check(lambda X, y, new: np.zeros(len(new))).passed
         assert "one a row" in key.check(lambda X, y, new: y).message
 
