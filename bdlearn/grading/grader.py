@@ -21,10 +21,9 @@ from bdlearn.grading.running.pool import Pool
 from bdlearn.grading.running.trace import Trace
 from bdlearn.grading.submitted import StudentNotebook
 
-# These import pandas, which is put off until the warm parent has begun its own imports.
+# Keys and scoring need pandas, which is put off until the warm parent has begun its own imports.
 if TYPE_CHECKING:
     from bdlearn.grading.keys import Keys
-    from bdlearn.grading.scoring import Scorer
 
 __all__ = ["Grader", "Job", "Limits", "grading_version"]
 
@@ -84,17 +83,11 @@ class Grader:
             # Windows delivers Ctrl-C only between waits.
             for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 job, steps, first_run = running.pop(future)
-                handout, keys = self._prepare(job.sheet)
                 trace = future.result()
-                typed = {
-                    name: trace.sightings[name].student for name in keys.personal if name in trace.sightings
-                }
-                # A function's inputs may be personal too, and only a run tells whose id the notebook sets.
-                probes, sent = keys.probes(typed), trace.request["probes"]
-                if first_run and any(repr(probes[name]) != repr(sent[name]) for name in typed):
-                    running[self._pool.submit(steps, handout, probes)] = job, steps, False
+                if first_run and (again := self._rerun_on_own_inputs(job, steps, trace)):
+                    running[again] = job, steps, False
                 else:
-                    yield job, self._score(job, steps, trace, typed)
+                    yield job, self._score(job, steps, trace)
 
     def _prepare(self, sheet: Sheet) -> tuple[Handout, "Keys"]:
         if sheet not in self._prepared:
@@ -105,50 +98,26 @@ class Grader:
             self._prepared[sheet] = handout, Keys(sheet, self.hidden, self.classmates)
         return self._prepared[sheet]
 
-    def _score(self, job: Job, steps: Plan, trace: Trace, typed: dict[str, Any]) -> NotebookResult:
+    def _rerun_on_own_inputs(self, job: Job, steps: Plan, trace: Trace) -> Future[Trace] | None:
+        """A function's inputs may be personal too, and only a run tells which id the notebook sets."""
+        from bdlearn.grading.identity import Identity
+
+        handout, keys = self._prepare(job.sheet)
+        students = Identity(keys, trace, job.student_ids).judged_as()
+        probes, sent = keys.probes(students), trace.request["probes"]
+        differ = any(repr(probes[name]) != repr(sent[name]) for name in students)  # as text, because of NaN
+        return self._pool.submit(steps, handout, probes) if differ else None
+
+    def _score(self, job: Job, steps: Plan, trace: Trace) -> NotebookResult:
+        from bdlearn.grading.identity import Identity
         from bdlearn.grading.scoring import Scorer
 
         _, keys = self._prepare(job.sheet)
+        identity = Identity(keys, trace, job.student_ids)
         scorer = Scorer(job.notebook, steps, trace, self.hidden)
-        result = scorer.result(job.sheet.id, keys.tasks(typed))
-        ids = [
-            str(typed[name])[:200].encode(errors="replace").decode()
-            for name in typed
-            if typed[name] is not None
-        ]
-        flags = self._identity_flags(job, result, scorer, typed)
-        return replace(result, flags=(*result.flags, *flags), typed_student_id=ids[-1] if ids else None)
-
-    def _identity_flags(
-        self, job: Job, result: NotebookResult, scorer: "Scorer", typed: dict[str, Any]
-    ) -> list[str]:
-        _, keys = self._prepare(job.sheet)
-        own = set(map(_folded, job.student_ids))
-        flags = []
-        for answer in result.answers:
-            name, verdict = answer.exercise_id, answer.verdict
-            if name not in typed or verdict.status == "not attempted":
-                continue
-            student = _folded(typed[name])
-            if own and student not in own:
-                shown = "not set" if typed[name] is None else repr(typed[name])[:80]
-                whose = (
-                    "a classmate's" if student in map(_folded, self.classmates) else "not this student's id"
-                )
-                flags.append(
-                    f"STUDENT_ID is {shown}, which is {whose}. The answers were judged on its numbers."
-                )
-            if verdict.status == "failed" and not verdict.mistake:
-                classmate = keys.right_for(name, scorer.observations.get(name))
-                if classmate and _folded(classmate) not in own | {student}:
-                    flags.append(
-                        f"The answer to {name} is right for the numbers of {classmate}. It may be chance."
-                    )
-        return list(dict.fromkeys(flags))
-
-
-def _folded(student_id: Any) -> str:
-    return str(student_id).strip().casefold()
+        result = scorer.result(job.sheet.id, keys.tasks(identity.judged_as()))
+        flags = (*result.flags, *identity.flags(result.answers, scorer))
+        return replace(result, flags=flags, typed_student_id=identity.typed_id)
 
 
 def _cores() -> int:

@@ -3,19 +3,19 @@
 import hashlib
 import json
 from math import prod
-from typing import Any, Protocol
+from typing import Any, Protocol, get_type_hints
 
 from bdlearn.checking import plain
 from bdlearn.checking.containment import TookTooLong, time_limit
 from bdlearn.checking.key import PROBLEMS, Key
-from bdlearn.checking.observing import Observation, Probe
+from bdlearn.checking.observing import Observation, Outcome, Probe
 from bdlearn.checking.verdict import Verdict
 from bdlearn.errors import BdlearnError
 
 ROOM = 4_000_000  # bytes that any observation may take; ten times the solution's if that is more
-JUDGING_SECONDS = 60
+JUDGING_SECONDS = 120
 REMEMBERED = 2_000
-FIELDS = {"printed": bool, "changed_input": bool, "problem": str, "error": str, "text": str, "line": str}
+FIELDS = {name: kind for name, kind in get_type_hints(Outcome).items() if name != "value"}
 
 
 class Examiner(Protocol):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bdlearn.checking.key import PROBLEMS
 from bdlearn.checking.observing import Observation
 from bdlearn.checking.verdict import Verdict
 from bdlearn.grading.judging import Examiner, judge
@@ -85,15 +84,18 @@ class Scorer:
         own = self.plan.answer_steps[name]
         if not (sighting and sighting.attempted):
             return own[-1] if own else None
-        if sighting.rank == BY_OTHER_CHECK or not own:
+        if sighting.rank == BY_OTHER_CHECK:
             return sighting.step
-        return max((step for step in own if step <= sighting.step), default=own[-1])
+        above = [step for step in self.plan.setting_steps[name] if step <= sighting.step]
+        return (above or own or [sighting.step])[-1]
 
     def _verdict(self, task: Task, sighting: Sighting | None, step: int | None) -> Verdict:
         if sighting and sighting.attempted:
             verdict, observation = judge(task.id, task.examiner, sighting.observation, self.code)
             self.observations[task.id] = observation
-            if verdict.summary == PROBLEMS["timeout"]:
+            if observation is None:
+                self.flags.append(f"The answer to {task.id} could not be judged. {verdict.summary}")
+            elif any(outcome.get("problem") == "timeout" for outcome in observation):
                 self.flags.append(f"The answer to {task.id} {CAUSES['time']}.")
             return verdict
         if cause := self.trace.stopped_checks.get(task.id):
@@ -117,10 +119,12 @@ class Scorer:
             variable = self.trace.request["variables"][name]
             if sighting.rank == BY_VARIABLE:
                 notes.append(f"No check ran on this answer, so it was read from the variable {variable}.")
-            if len(self.plan.answer_steps[name]) > 1 or name in self.trace.disputed:
+            if name in self.trace.disputed:
                 notes.append(
-                    f"There is more than one answer here. {self._name(step)} is the one that counts."
+                    f"Your checks found different answers. {self._name(step)} is the one that counts."
                 )
+            elif len(self.plan.answer_steps[name]) > 1:
+                notes.append(f"Several cells set {variable}. {self._name(step)} is the one that counts.")
         return notes
 
     def _name(self, step: int) -> str:

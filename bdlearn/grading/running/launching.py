@@ -24,6 +24,7 @@ CAN_FORK = sys.platform == "linux"  # macOS has fork too, but its system librari
 INHERITED = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "SYSTEMROOT", "LD_LIBRARY_PATH")
 ENVIRONMENT = {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+    "USER": "student",
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONBREAKPOINT": "0",

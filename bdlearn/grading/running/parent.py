@@ -4,7 +4,6 @@ It starts with a clean environment and is told only the names of folders, so a f
 no key and no trace of another submission.
 """
 
-import gc
 import json
 import os
 import random
@@ -23,8 +22,9 @@ import psutil
 
 from bdlearn.grading.running import confinement, stand_ins, syscalls
 from bdlearn.grading.running.limits import MB, Limits
-from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request, Warmth
+from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request
 from bdlearn.grading.running.session import Session
+from bdlearn.grading.running.warming import warm
 
 
 def main(mode: str, folder: str, detail: str) -> None:
@@ -38,27 +38,6 @@ def main(mode: str, folder: str, detail: str) -> None:
     serve(shell, socket.socket(fileno=int(detail)))
     shutil.rmtree(folder, ignore_errors=True)  # in case the grader was killed
     os._exit(0)
-
-
-def warm(warmth: Warmth) -> None:
-    """Whatever fails here fails again in the student's cell, where it is reported."""
-    for statement in warmth["imports"]:
-        with suppress(Exception):
-            exec(statement, {})
-    for name in warmth["loaders"]:
-        with suppress(Exception):
-            getattr(sys.modules["bdlearn.data"], name)()
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        import pandas as pd
-
-        import bdlearn.checking.figures  # noqa: F401
-
-        pd.Series([0, 1]).plot(title="fonts").figure.canvas.draw()
-        pyplot.close("all")
-    stand_ins.stop_rendering()
-    # A collection would write to every object, and so make each fork copy all of this memory.
-    gc.freeze()
-    gc.enable()
 
 
 def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:

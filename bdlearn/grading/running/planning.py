@@ -14,6 +14,9 @@ from bdlearn.checking.sheet import Sheet
 from bdlearn.grading.running.protocol import Step, Warmth
 from bdlearn.grading.submitted import CHECK_CALL, DEFINITION, StudentNotebook, squeezed
 
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+Cells = list[tuple[int | None, Cell]]  # each with its position in the notebook
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -76,7 +79,8 @@ class Handout:
 @dataclass(frozen=True)
 class Plan:
     steps: list[Step]
-    answer_steps: dict[str, list[int]]  # for each exercise, the student's own cells that set its variable
+    answer_steps: dict[str, list[int]]  # for each exercise, the student's cells that answer it
+    setting_steps: dict[str, list[int]]  # these, and any others of theirs that set the same variable
     revived: list[int]  # cells that were saved as text and hold needed code
 
 
@@ -85,8 +89,16 @@ def _binds(source: str, strict: bool = False) -> set[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return Cell("code", source).binds
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return set() if strict else {a or b for a, b in DEFINITION.findall(source)}
+
+
+def _reads(source: str) -> set[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return {node.id for node in ast.walk(Cell("code", source).tree) if isinstance(node, ast.Name)}
+    except UNPARSABLE:
+        return set(re.findall(r"\w+", source))
 
 
 def plan(notebook: StudentNotebook, handout: Handout) -> Plan:
@@ -110,12 +122,16 @@ def plan(notebook: StudentNotebook, handout: Handout) -> Plan:
             step_of[n] = len(steps)
             steps.append(Step(cell=position, source=cell.source))
         steps += [Step(cell=position, look=name) for name in looks.get(n, [])]
+
+    def steps_of(found: list[int]) -> list[int]:
+        return [step_of[n] for n in found if n in step_of]
+
     return Plan(
-        steps, {name: [step_of[n] for n in found if n in step_of] for name, found in answers.items()}, revived
+        steps,
+        answer_steps={name: steps_of(found) for name, found in answers.items()},
+        setting_steps={slot.id: steps_of(_setters(slot, cells, handout)) for slot in handout.slots},
+        revived=revived,
     )
-
-
-Cells = list[tuple[int | None, Cell]]  # each with its position in the notebook
 
 
 def _code_to_run(notebook: StudentNotebook, handout: Handout) -> tuple[Cells, list[int]]:
@@ -135,12 +151,13 @@ def _code_to_run(notebook: StudentNotebook, handout: Handout) -> tuple[Cells, li
             code.append(cell.source)
             revived.append(position or 0)
     missing = missing.difference(*map(_binds, code)) - {slot.variable for slot in handout.slots}
-    wanted = set(re.findall(r"\w+", "\n".join(code))) if missing else set()
+    wanted = set[str]().union(*map(_reads, code)) if missing else set()
     for place, source in reversed(handout.given.items()):
         if _binds(source) & missing & wanted:
-            wanted |= set(re.findall(r"\w+", source))
-            earlier = sum(1 for other in _places(cells, handout) if 0 <= other < place)
-            cells.insert(earlier, (None, Cell("code", source)))
+            wanted |= _reads(source)
+            places = [-1, *_places(cells, handout)]
+            earlier = [n for n in range(1, len(places)) if places[n - 1] != places[n] < place]
+            cells.insert(max(earlier, default=0), (None, Cell("code", source)))
     return cells, revived
 
 
@@ -155,8 +172,9 @@ def _places(cells: Cells, handout: Handout) -> list[int]:
     return places[1:]
 
 
-def _answer_cells(slot: Slot, cells: Cells, places: list[int], handout: Handout) -> list[int]:
-    own = [
+def _setters(slot: Slot, cells: Cells, handout: Handout) -> list[int]:
+    """The student's own cells that set the exercise's variable."""
+    return [
         n
         for n, (_, cell) in enumerate(cells)
         if cell.type == "code"
@@ -164,6 +182,10 @@ def _answer_cells(slot: Slot, cells: Cells, places: list[int], handout: Handout)
         and squeezed(cell.source) not in handout.texts
         and slot.variable in _binds(cell.source)
     ]
+
+
+def _answer_cells(slot: Slot, cells: Cells, places: list[int], handout: Handout) -> list[int]:
+    own = _setters(slot, cells, handout)
     start = max((other.check for other in handout.slots if other.check < slot.answer), default=-1)
     above = [-1, *places]
     in_place = [n for n in own if start <= above[n] < slot.check]

@@ -12,7 +12,7 @@ SCRATCH = "scratch"
 READY = "ready"
 
 # How an answer was found, from the least telling way to the most.
-BY_VARIABLE, BY_OTHER_CHECK, BY_OWN_CHECK = 1, 2, 3
+PROVISIONAL, BY_VARIABLE, BY_OTHER_CHECK, BY_OWN_CHECK = range(4)
 
 Cause = Literal["time", "memory", "processes", "disk", "output", "crash"]
 

@@ -19,6 +19,7 @@ from bdlearn.grading.running.protocol import (
     BY_OTHER_CHECK,
     BY_OWN_CHECK,
     BY_VARIABLE,
+    PROVISIONAL,
     Cause,
     Request,
 )
@@ -57,17 +58,21 @@ class Session:
         self.answered: set[str] = set()
         self.settled: set[str] = set()  # answered on the run from top to bottom
         self.waiting: dict[int, tuple[int, str]] = {}  # step: the line that it stopped at, the name it lacked
-        self.observing = False
+        self.lacked_a_name = self.observing = False
         self.redirect = RedirectChecks(request["variables"])
         shell.ast_transformers.append(self.redirect)  # for the code inside `%time` and `%%capture`
         vars(sys.modules["builtins"])[RECORDER] = vars(bdlearn)["check"] = self.check
 
     def run(self) -> None:
-        steps = range(len(self.request["steps"]))
-        for self.step in steps:
-            self.run_step(first_line=0)
-        # Cells saved out of order worked in the student's kernel, so each gets its turn once its names exist.
+        for step in range(len(self.request["steps"])):
+            self.run_step(step)
         self.settled = set(self.answered)
+        if self.catch_up() or self.lacked_a_name:
+            self.look_again()
+        self.tell("done")
+
+    def catch_up(self) -> bool:
+        """Cells saved out of order worked in the student's kernel, so each goes on once its names exist."""
         tried: set[tuple[int, int, str]] = set()
         while ready := [
             (step, line, name)
@@ -75,13 +80,17 @@ class Session:
             if name in self.names and (step, line, name) not in tried
         ]:
             tried.add(ready[0])
-            self.step, line, _ = ready[0]
-            del self.waiting[self.step]
-            self.run_step(line)
-        for self.step in steps if tried else ():
-            if "look" in self.request["steps"][self.step]:
-                self.run_step(first_line=0)
-        self.tell("done")
+            step, line, _ = ready[0]
+            del self.waiting[step]
+            self.run_step(step, line)
+        return bool(tried)
+
+    def look_again(self) -> None:
+        variables = self.request["variables"]
+        for number, step in enumerate(self.request["steps"]):
+            # A variable that several exercises use holds only the last one's answer by now.
+            if "look" in step and list(variables.values()).count(variables[step["look"]]) == 1:
+                self.run_step(number)
 
     def tell(self, *event: Any, body: str = "") -> None:
         if os.getpid() != self.pid:  # a copy that unconfined code forked
@@ -93,8 +102,8 @@ class Session:
         self.tell("over", cause)
         os._exit(0)
 
-    def run_step(self, first_line: int) -> None:
-        step = self.request["steps"][self.step]
+    def run_step(self, number: int, first_line: int = 0) -> None:
+        self.step, step = number, self.request["steps"][number]
         self.tell("step", self.step)
         if "look" not in step:
             self.run_cell(step["source"], first_line)
@@ -168,7 +177,7 @@ class Session:
             self.observing = False
         # A function may lack an import that a later cell makes. Then a later look can replace this one.
         if observation and all(outcome.get("error") == "NameError" for outcome in observation):
-            rank = 0
+            rank, self.lacked_a_name = PROVISIONAL, True
         elif observation:
             self.answered.add(exercise_id)
         student = self.names.get("STUDENT_ID")
