@@ -39,7 +39,7 @@ def read_questions(path: Path) -> list[Question]:
 
 
 def _question(entry: dict[str, Any], module: str, vignettes: dict[str, str]) -> Question:
-    fields = entry | {
+    fields: dict[str, Any] = entry | {
         "module": module,
         "topics": tuple(entry["topics"]),
         "ask": entry["ask"].strip(),

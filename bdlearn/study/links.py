@@ -37,25 +37,23 @@ def lesson(module: course.Module) -> Link:
 
 
 def exercise(module_id: str, exercise_id: str) -> Link:
-    return Link(exercise_id, f"exercises/{module_id}.ipynb")
+    """Opens the handout at the last words above the exercise's check, which are its prompt."""
+    file, prompt = f"exercises/{module_id}.ipynb", ""
+    for cell in _cells(file):
+        if cell["cell_type"] == "markdown":
+            prompt = _cell_anchor(cell)
+        elif f'check("{exercise_id}"' in "".join(cell["source"]):
+            return Link(exercise_id, file, prompt)
+    return Link(exercise_id, file)
 
 
 def section(topic: str) -> Link:
     """The section that teaches a topic, or the top of its lesson if no cell is tagged with it."""
     whole = lesson(next(module for module in course.modules().values() if topic in module.topics))
-    return _sections(whole.file).get(topic, whole)
-
-
-@cache
-def _sections(file: str) -> dict[str, Link]:
-    path = course.ROOT / file
-    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
-    return {
-        tag: heading_link(file, cell)
-        for cell in cells
-        if cell["cell_type"] == "markdown"
-        for tag in cell["metadata"].get("tags", [])
-    }
+    for cell in _cells(whole.file):
+        if cell["cell_type"] == "markdown" and topic in cell["metadata"].get("tags", []):
+            return heading_link(whole.file, cell)
+    return whole
 
 
 def heading_link(file: str, cell: dict[str, Any]) -> Link:
@@ -63,5 +61,16 @@ def heading_link(file: str, cell: dict[str, Any]) -> Link:
     anchor = heading.replace(" ", "-")
     # JupyterLab misses a heading whose anchor the browser has to escape, but it also knows cells by id.
     if not anchor.isascii() or set(anchor) & set('"<>`='):
-        anchor = f"cell-id={cell.get('id', '')}"
+        anchor = _cell_anchor(cell)
     return Link(f'"{heading}"', file, anchor)
+
+
+def _cell_anchor(cell: dict[str, Any]) -> str:
+    return f"cell-id={cell.get('id', '')}"
+
+
+@cache
+def _cells(file: str) -> list[dict[str, Any]]:
+    path = course.ROOT / file
+    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
+    return [cell | {"outputs": []} for cell in cells]  # the figures need not stay in memory
