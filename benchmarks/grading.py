@@ -110,7 +110,7 @@ def nbgrader_class(folder: Path, students: int, installed: Path) -> Timing:
 
     def nbgrader(root: Path, *arguments: str) -> None:
         path = {"PATH": f"{installed / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-        command = [installed / "bin/nbgrader", *arguments]
+        command = [str(installed / "bin/nbgrader"), *arguments]
         subprocess.run(command, cwd=root, env=ENVIRONMENT | path, check=True, capture_output=True)
 
     def grade(root: Path) -> dict[str, float]:

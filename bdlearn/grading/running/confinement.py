@@ -58,6 +58,10 @@ def readable_paths(private: Sequence[Path]) -> tuple[list[str], list[str]]:
     libraries = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
     libraries += [sysconfig.get_path("stdlib"), *bdlearn.__path__, *SYSTEM_PATHS.split()]
     libraries += [f"{prefix}/lib" for prefix in (sys.prefix, sys.base_prefix)]
+    if any((Path(sys.prefix) / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")):
+        libraries.append(
+            f"{sys.prefix}/share"
+        )  # libraries' data; outside an environment it may be the user's
     hidden = {path.resolve() for path in [*private, course.ROOT / "solutions"]}
     readable: list[str] = []
     listable: list[str] = []
