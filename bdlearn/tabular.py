@@ -15,6 +15,8 @@ MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MARKED = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|[.,]\d+)([Ee][+-]?\d\d?)?")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and old .xls files begin
 
 
@@ -97,12 +99,9 @@ def _find_header(text: str, is_heading: Callable[[str], bool]) -> tuple[str, int
 
 def number(cell: str) -> float | None:
     """A plain number with a decimal point or comma. None for anything else, such as the ambiguous `1,200`."""
-    text = cell.strip().removeprefix("'").replace("\N{MINUS SIGN}", "-")
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text) or not re.fullmatch(
-        r"[+-]?(\d+[.,]?\d*|[.,]\d+)", text
-    ):
-        return None
-    return float(text.replace(",", "."))
+    text = cell.strip().removeprefix("'").replace("\N{MINUS SIGN}", "-").replace("．", ".")
+    is_plain = NUMBER.fullmatch(text) and not THOUSANDS.fullmatch(text)
+    return float(text.replace(",", ".")) if is_plain else None
 
 
 def inert(cell: str) -> str:

@@ -62,9 +62,10 @@ def grade_class(batch: Batch) -> Summary:
         raise BdlearnError(f"{batch.roster} is a file that grading replaces. Give the platform's own export.")
     MarksFile(output)  # so that a slip in it shows before the wait
     store = Store(output)
+    not_work = [output.root, *roster_files, *(path.resolve() for path in batch.private)]
 
     with ExitStack() as zips:
-        pieces = read_pieces(sources, batch.sheets, roster, zips, {output.root, *roster_files})
+        pieces = read_pieces(sources, batch.sheets, roster, zips, not_work)
         if not any(piece.hand_in.senders for piece in pieces):
             refusals = "".join(f" {piece.reason}" for piece in pieces[:3])
             raise BdlearnError(f"There are no submissions in {', '.join(map(str, batch.sources))}.{refusals}")
@@ -72,7 +73,7 @@ def grade_class(batch: Batch) -> Summary:
             pieces = [_only(batch.assignment, piece) for piece in pieces]
         everyone = portfolios(pieces, roster)
         runs = _Runs(batch, everyone, roster, store)
-        notebooks_run = runs.run_missing([*sources, output.root, *roster_files, *batch.private])
+        notebooks_run = runs.run_missing([*sources, *not_work])
 
     expected = [batch.assignment] if batch.assignment else assignments_set(everyone)
     rows = [row for portfolio in everyone for row in rows_for(portfolio, expected, store, runs.key)]
@@ -89,6 +90,8 @@ def grade_class(batch: Batch) -> Summary:
         f"A file that bdlearn writes had been edited. Your version is now {name}."
         for name in output.set_aside
     ]
+    if gone := sum(name.startswith("feedback/") for name in output.removed):
+        kept.append(f"Removed the feedback of {counted(gone, 'student')} whom this run does not include.")
     return Summary(rows, notebooks_run, remarks + kept)
 
 
@@ -165,12 +168,14 @@ class _Runs:
 
 def _flag_copies(rows: Sequence[Row]) -> None:
     """The very same file from two students who are not a group."""
-    senders = defaultdict(set)
+    senders: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
     for row in rows:
-        senders[row.result_key].add(row.sender_ids)
+        senders[row.file_digest].setdefault(row.sender_ids, row.student.id)
     for row in rows:
-        if row.score and not row.is_group_work and (others := len(senders[row.result_key]) - 1):
-            row.flags.append(f"The very same file came from {counted(others, 'other student')}.")
+        if row.score and not row.is_group_work and (others := len(senders[row.file_digest]) - 1):
+            first = next(name for ids, name in senders[row.file_digest].items() if ids != row.sender_ids)
+            more = f" and {counted(others - 1, 'other')}" * (others > 1)
+            row.flags.append(f"The very same file came from {first}{more}.")
 
 
 def _remarks(rows: Sequence[Row], pieces: Sequence[Piece], left_over: Sequence[str]) -> Iterator[str]:

@@ -67,7 +67,8 @@ def _graded_row(portfolio: Portfolio, sheet: Sheet, store: Store, key: KeyOf) ->
 
     chosen = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
     result = store.load(key(chosen))
-    row = Row(portfolio.student, sheet, "graded", _late(portfolio, chosen), _label(chosen), key(chosen))
+    late = _late(portfolio, chosen)
+    row = Row(portfolio.student, sheet, "graded", late, _label(chosen), key(chosen), chosen.digest)
     for answer in result.answers:
         typed = digest((answer.text or answer.code).encode(errors="replace"))[:12]
         row.outcomes[answer.exercise_id] = Outcome(

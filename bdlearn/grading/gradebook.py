@@ -29,6 +29,7 @@ class Row:
     late: bool | None = None
     file: str = ""
     result_key: str = ""
+    file_digest: str = ""
     sender_ids: tuple[str, ...] = ()
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # for the student
@@ -43,12 +44,18 @@ class Row:
     def assignment(self) -> str:
         return self.sheet.id if self.sheet else ""
 
+    def awaits_a_person(self, exercise_id: str) -> bool:
+        """Any attempt at a written answer does, even one that is not valid Python."""
+        if not self.sheet or exercise_id not in self.outcomes:
+            return False
+        return self.sheet.cards[exercise_id].written and self.outcomes[exercise_id].status != "not attempted"
+
     def points(self, exercise_id: str) -> float | None:
         """None if there is nothing to score, or while a person has yet to."""
         if exercise_id not in self.outcomes:
             return None
-        outcome = self.outcomes[exercise_id]
-        return self.marks.get(exercise_id, None if outcome.status == "recorded" else outcome.points)
+        automatic = None if self.awaits_a_person(exercise_id) else self.outcomes[exercise_id].points
+        return self.marks.get(exercise_id, automatic)
 
     def _sum(self, *, written: bool) -> float:
         cards = self.sheet.cards.values() if self.sheet else []

@@ -15,7 +15,19 @@ from bdlearn.tabular import Table, heading, inert, number, parse_table, table_te
 
 NAME = "marks.csv"
 FORMAT = "1"
-COLUMNS = ("student", "name", "exercise", "points", "out_of", "comment", "answer", "note", "assignment", "marked_for", "format")  # fmt: skip
+COLUMNS = (
+    "student",
+    "name",
+    "exercise",
+    "points",
+    "out_of",
+    "comment",
+    "answer",
+    "note",
+    "assignment",
+    "marked_for",
+    "format",
+)
 REQUIRED = ("student", "exercise", "points")
 ANSWER_SHOWN = 2000  # characters; marking.html has all of it
 CHANGED = "The answer or the exercise has changed since this mark, which still counts. Clear marked_for to confirm it."
@@ -26,22 +38,26 @@ UNGRADED = "Kept, but there is no graded notebook for it. A row for the exercise
 class MarksFile:
     def __init__(self, output: Output) -> None:
         """Read the file, and refuse it if any mark would be misread."""
-        self._output, self._path = output, output.root / NAME
+        self._path = output.root / NAME
+        self._copies = output.state / "earlier-marks"
         self._refuse_newer_workbook()
         self._content = self._path.read_bytes() if self._path.exists() else b""
         self._table = Table(NAME, list(COLUMNS), {})
-        if self._content:
+        if self._path.exists():
             self._table = parse_table(self._content, NAME, {heading(name) for name in COLUMNS}.__contains__)
         for name in REQUIRED:
             if len(self._table.columns(name)) != 1:
                 raise BdlearnError(
-                    f"{self._path} needs exactly one column headed `{name}`. It is left as it is."
+                    f"{self._path} needs exactly one column headed `{name}`. It is left as it is. "
+                    f"Any copies from earlier runs are in {self._copies}."
                 )
         added = [name for name in COLUMNS if self._table.column(heading(name)) is None]
         self._header = self._table.header + added
         self._at = {name: [heading(cell) for cell in self._header].index(heading(name)) for name in COLUMNS}
         self._lines = [cells + [""] * len(added) for cells in self._table.rows.values()]
         for row_number, line in zip(self._table.rows, self._lines, strict=True):
+            if not heading(self._get(line, "exercise")):
+                continue  # a row of sums, say; if it has points, `apply` reports it
             where, points = f"{self._path}, row {row_number}", self._get(line, "points")
             if number(self._get(line, "format") or FORMAT) != float(FORMAT):
                 raise BdlearnError(
@@ -68,7 +84,7 @@ class MarksFile:
         for name, text in cells.items():
             # The apostrophe stops a spreadsheet from turning 007 into 7, or mar5 into a date.
             fragile = name == "student" and re.match(r"(?i)[\W\d]|[a-z]{3,9}\W?\d{1,4}$|true$|false$", text)
-            line[self._at[name]] = f"'{text}" if fragile else text
+            line[self._at[name]] = f"'{text}" if fragile else inert(text)
 
     def apply(self, rows: Sequence[Row], store: Store) -> list[str]:
         """Put the marks on `rows`, and add a line for each new written answer. Returns the marks left over."""
@@ -89,9 +105,7 @@ class MarksFile:
         for sheet in sheets_of(rows):
             for exercise_id in (card.id for card in sheet.cards.values() if card.written):
                 for row in rows:
-                    waits = (
-                        row.sheet is sheet and row.outcomes and row.outcomes[exercise_id].status == "recorded"
-                    )
+                    waits = row.sheet is sheet and row.awaits_a_person(exercise_id)
                     if waits and (row.student.id, sheet.id, exercise_id) not in listed:
                         self._lines.append([""] * len(self._header))
                         self._describe(self._lines[-1], row, exercise_id, store)
@@ -148,7 +162,7 @@ class MarksFile:
         self._set(line, note=note)
 
     def _describe(self, line: list[str], row: Row, exercise_id: str, store: Store) -> None:
-        text = store.answer(row.result_key, exercise_id).text if exercise_id in row.outcomes else ""
+        text = store.text(row.result_key, exercise_id) if row.awaits_a_person(exercise_id) else ""
         text = " ".join("".join(c if c.isprintable() else " " for c in text[: ANSWER_SHOWN + 1]).split())
         self._set(
             line,
@@ -165,13 +179,12 @@ class MarksFile:
     def save(self) -> None:
         """Write the file only if there is something to add, and keep a copy of what it held."""
         if self._content:
+            if not (copy := self._copies / f"{digest(self._content)[:12]}.csv").exists():
+                write_whole(copy, self._content)
             if self._lines == list(self._table.rows.values()):
                 return
             if self._path.read_bytes() != self._content:
                 raise BdlearnError(f"{self._path} was saved just now, while it was being read. Run again.")
-            write_whole(
-                self._output.state / "earlier-marks" / f"{digest(self._content)[:12]}.csv", self._content
-            )
         lines = ([inert(cell) for cell in line] for line in [*self._table.above, self._header, *self._lines])
         write_whole(
             self._path, table_text(lines, self._table.separator).encode("utf-8-sig", errors="replace")

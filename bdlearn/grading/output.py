@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
@@ -46,6 +47,7 @@ class Output:
         self._written: dict[str, set[str]] = {}  # the digests that each file may have if nobody has edited it
         self._current: dict[str, str] = {}
         self.set_aside: list[str] = []
+        self.removed: list[str] = []
         with suppress(FileNotFoundError):
             for line in self._journal.read_bytes().splitlines():
                 with suppress(ValueError):  # a line cut short by a crash
@@ -53,7 +55,7 @@ class Output:
                     self._written.setdefault(name, set()).add(fingerprint)
 
     def remember(self, key: str, value: Any) -> None:
-        write_whole(self.state / "results" / f"{key}.json", json.dumps(value).encode())
+        write_whole(self.state / "results" / f"{key}.json", json.dumps(value, default=vars).encode())
 
     def recall(self, key: str) -> Any:
         """What an earlier run worked out, or None. It can always be worked out again."""
@@ -62,8 +64,11 @@ class Output:
         except (FileNotFoundError, ValueError):
             return None
 
+    def _path(self, name: str) -> Path:
+        return self.root / os.fsdecode(name.encode())  # UTF-8 whatever the locale, as the report's links are
+
     def write(self, name: str, content: bytes) -> None:
-        path, fingerprint = self.root / name, digest(content)
+        path, fingerprint = self._path(name), digest(content)
         self._current[name] = fingerprint
         if path.is_file() and path.read_bytes() == content:
             return
@@ -77,7 +82,8 @@ class Output:
         """Remove what earlier runs wrote and this one will not, such as an upload file that is out of date."""
         for name in sorted(self._written.keys() - set(names)):
             self._save_edits(name)
-            (self.root / name).unlink(missing_ok=True)
+            self._path(name).unlink(missing_ok=True)
+            self.removed.append(name)
 
     def finish(self) -> None:
         write_whole(
@@ -85,7 +91,7 @@ class Output:
         )
 
     def _save_edits(self, name: str) -> None:
-        path = self.root / name
+        path = self._path(name)
         if path.is_file() and digest(path.read_bytes()) not in self._written.get(name, ()):
             free = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
             self.set_aside.append(path.rename(next(other for other in free if not other.exists())).name)

@@ -75,13 +75,13 @@ class Pages:
 
     def marking(self) -> bytes:
         def answers(rows: list[Row], card: Card) -> Iterator[tuple[Row, str]]:
-            return ((row, self.store.answer(row.result_key, card.id).text) for row in rows)
+            return ((row, self.store.text(row.result_key, card.id)) for row in rows)
 
         questions = []
         for sheet in self.sheets:
             graded = [row for row in self.rows if row.sheet is sheet and row.outcomes]
             for card in (card for card in sheet.cards.values() if card.written and graded):
-                rows = [row for row in graded if row.outcomes[card.id].status == "recorded"]
+                rows = [row for row in graded if row.awaits_a_person(card.id)]
                 questions.append(
                     {
                         "sheet": sheet,

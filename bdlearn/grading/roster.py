@@ -86,7 +86,7 @@ def _platform(table: Table) -> str:
 
 def _students(table: Table, platform: str) -> list[Student]:
     key = {"Moodle": "identifier", "Blackboard": "username"}.get(platform, "id")
-    id_columns = table.columns(key, *IDS)
+    id_columns = list(dict.fromkeys(table.columns(key, *IDS)))
     name_columns = table.columns(*NAMES)[:1] or table.columns(*NAME_PARTS)
     # A column headed `student` holds whichever of the two the other columns lack.
     if id_columns and not name_columns:
@@ -101,8 +101,10 @@ def _students(table: Table, platform: str) -> list[Student]:
         ids, name = _filled(cells, id_columns), " ".join(_filled(cells, name_columns))
         if platform == "Moodle" and ids:
             ids[0] = re.sub(r"^\D*(?=\d+$)", "", ids[0])  # "Participant 7001", in any language
+        if platform == "Canvas" and ids:
+            ids[0] = re.sub(r"^(\d+)[.,]0+$", r"\1", ids[0])  # a spreadsheet took it for a quantity
         if platform == "Brightspace":
-            ids = [text.removeprefix("#") for text in ids if text != "#"]
+            ids = [text.removeprefix("#") for text in ids]
         # Canvas has rows of settings without an id, and people add a row of totals.
         if not ids and (platform or not name) or re.fullmatch(r"(?i)(grand )?totals?:?", (ids or [name])[0]):
             continue
@@ -117,7 +119,7 @@ def _students(table: Table, platform: str) -> list[Student]:
 
 def _filled(cells: list[str], columns: list[int]) -> list[str]:
     texts = (" ".join(cells[column].split()).removeprefix("'") for column in columns)
-    return [unicodedata.normalize("NFC", text) for text in texts if text]
+    return [unicodedata.normalize("NFC", text) for text in texts if any(map(str.isalnum, text))]
 
 
 def _bare_list(table: Table) -> list[Student]:

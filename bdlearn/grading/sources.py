@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from bdlearn.errors import BdlearnError
@@ -45,10 +45,11 @@ def list_files(source: Path, open_zips: ExitStack, skip: Collection[Path] = ()) 
     """Everything in `source`, in name order, with the zips that students handed in opened too."""
     if not source.exists():
         raise BdlearnError(f"{source} does not exist.")
+    open_zips.callback(_contents.cache_clear)
     if source.is_dir():
         files = list(_folder_files(source, "", skip))
     elif NOTEBOOK_SUFFIX.search(source.name):
-        files = [_disk_file(source, source.name)]
+        files = [_disk_file(source, _tidy(os.fsencode(source.name)))]
     else:
         try:
             files = list(_zip_files(open_zips.enter_context(zipfile.ZipFile(source))))
@@ -63,9 +64,9 @@ def _is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith((".", "~$"))
 
 
-def _tidy(name: str) -> str:
+def _tidy(name: bytes) -> str:
     # macOS stores é as two characters, and a name on Linux need not be text at all.
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    return unicodedata.normalize("NFC", name.decode(errors="backslashreplace"))
 
 
 def _too_large(size: int) -> str:
@@ -82,7 +83,7 @@ def _folder_files(folder: Path, prefix: str, skip: Collection[Path]) -> Iterator
     if prefix and not any(folder in path.parents for path in skip):
         yield File(prefix)
     for child in children:
-        path = prefix + _tidy(child.name)
+        path = prefix + _tidy(os.fsencode(child.name))
         if child.is_symlink():
             # It could point at a classmate's notebook, or at the solutions.
             if child.is_dir() and not prefix:
@@ -104,7 +105,7 @@ def _disk_file(location: Path, path: str) -> File:
         except OSError as error:
             raise BdlearnError(f"The file cannot be opened: {error.strerror}.") from None
 
-    return File(_tidy(path), read)
+    return File(path, read)
 
 
 def _zip_files(archive: zipfile.ZipFile) -> Iterator[File]:
@@ -116,7 +117,7 @@ def _zip_files(archive: zipfile.ZipFile) -> Iterator[File]:
             with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
                 name = name.encode("cp437").decode()
         parts = [part for part in name.split("/") if part not in ("", ".", "..")]
-        path = _tidy("/".join(parts)) + "/" * name.endswith("/")
+        path = _tidy("/".join(parts).encode()) + "/" * name.endswith("/")
         if not parts or any(map(_is_clutter, parts)):
             continue
         if "../" in name or re.match(r"/|[A-Za-z]:/", name):
@@ -140,24 +141,26 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         raise BdlearnError(f"The zip is damaged at this file ({error}).") from None
 
 
+@lru_cache(maxsize=1)  # one zip in memory at a time, and a large one is not opened again for every notebook
+def _contents(file: File) -> list[File]:
+    try:
+        return list(_zip_files(zipfile.ZipFile(io.BytesIO(file.read()))))
+    except ZIP_ERRORS as error:
+        raise BdlearnError(f"It is not a whole zip ({error}).") from None
+
+
 def _opened(file: File) -> list[File]:
     """The file, or the notebooks in it if it is a zip. A zip within that one stays shut."""
     if file.refusal or not file.path.lower().endswith(".zip"):
         return [file]
 
-    def contents() -> list[File]:
-        try:
-            return list(_zip_files(zipfile.ZipFile(io.BytesIO(file.read()))))
-        except ZIP_ERRORS as error:
-            raise BdlearnError(f"It is not a whole zip ({error}).") from None
-
     def read(position: int) -> bytes:
-        return contents()[position].read()  # opened again each time, so that no zip stays in memory
+        return _contents(file)[position].read()
 
     try:
         return [
             File(f"{file.path}/{inner.path}", partial(read, position), inner.refusal)
-            for position, inner in enumerate(contents())
+            for position, inner in enumerate(_contents(file))
         ] or [file]
     except BdlearnError as error:
         return [File(file.path, refusal=str(error))]

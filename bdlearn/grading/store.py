@@ -1,7 +1,6 @@
 """Results kept in the output folder, one file each, so that an interrupted or repeated run starts from them."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 from bdlearn.checking.sheet import Sheet
@@ -23,7 +22,7 @@ class Store:
         self._rubrics: dict[tuple[str, str], list[str]] = {}
 
     def save(self, key: str, result: NotebookResult) -> None:
-        self._output.remember(key, asdict(result))
+        self._output.remember(key, result)
 
     def find(self, key: str) -> NotebookResult | None:
         if (stored := self._output.recall(key)) is None:
@@ -43,8 +42,10 @@ class Store:
             raise BdlearnError(f"A result has gone from {self._output.state} during grading. Run again.")
         return result
 
-    def answer(self, key: str, exercise_id: str) -> AnswerResult:
-        return next(answer for answer in self.load(key).answers if answer.exercise_id == exercise_id)
+    def text(self, key: str, exercise_id: str) -> str:
+        """A written answer or, if a stray quotation mark kept it from being read, its whole cell."""
+        [answer] = [each for each in self.load(key).answers if each.exercise_id == exercise_id]
+        return answer.text or answer.code
 
     def rubric(self, sheet: Sheet, exercise_id: str) -> list[str]:
         """Kept too, because reading it means running the exercise's cells and their imports."""

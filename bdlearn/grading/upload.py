@@ -78,8 +78,12 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     if column is None:
         return Upload(f"No upload file: say which column to fill with --column. {_choices(roster)}")
     table = roster.table
-    settings = [cells for cells in table.rows.values() if "pointspossible" in heading(cells[0])]
+    settings = [cells for cells in table.rows.values() if "pointspossible" in map(heading, cells)]
     possible = _points_possible(roster, column, settings)
+    if possible and number(possible) is None:
+        return Upload(
+            f"No upload file: {table.name} gives `{possible}` as the most points, which is no number."
+        )
     ready = {
         row.student.row: row
         for row in rows
@@ -104,6 +108,8 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     name = f"upload{'-provisional' * bool(waiting)}{roster.suffix or '.csv'}"
     remark = f'{name} fills "{table.header[column]}" for {counted(len(ready), "student")}'
     remark += f", scaled from {figure(ours)} points to {figure(theirs)}." if scale != 1 else "."
+    if not theirs:
+        remark += f" The export gives no maximum, so the grades are out of {figure(ours)}."
     if waiting:
         remark += f" It is not final: {counted(waiting, 'answer')} without a mark, and those count as 0."
     return Upload(remark, name, text.encode(table.encoding))
@@ -112,8 +118,8 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
 def _points_possible(roster: Roster, column: int, settings: list[list[str]]) -> str:
     table = roster.table
     if settings:
-        return settings[0][column]
+        return settings[0][column].strip()
     if (maximum := table.column("maximumgrade")) is not None:
-        return next(iter(table.rows.values()))[maximum]
-    stated = re.search(r"(?i)(?:Total Pts|MaxPoints): *([\d.,]+)", table.header[column])
+        return table.rows[roster.students[0].row or 0][maximum].strip()
+    stated = re.search(r"(?i)(?:Total Pts|Max ?Points): *([\d.,]+)", table.header[column])
     return stated[1] if stated else ""

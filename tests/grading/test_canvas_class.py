@@ -45,7 +45,7 @@ NAMES = list(SLIPS)
 BEFORE_THE_BANK = NAMES[: NAMES.index("evaluation.roc_plot")]
 
 
-def answered(right, reached=NAMES, reply=..., instead=None):
+def answered(right, reached=NAMES, reply=..., instead=None, author=""):
     """The handout with every exercise in `reached` answered, rightly if it is in `right`."""
     sources = {index: worked(cell.source) for index, cell in enumerate(SHEET.cells) if not cell.is_checker}
     for name in reached:
@@ -56,6 +56,7 @@ def answered(right, reached=NAMES, reply=..., instead=None):
             piece, piece if name in right else slip
         )
     sources[SHEET.cards["evaluation.reply"].answer_cell] = f"reply = {reply!r}"
+    sources[0] += f"\n\n{author}"
     last = len(SHEET.cells) if reached == NAMES else SHEET.cards[reached[-1]].check_cell
     return notebook_text(Cell(SHEET.cells[i].type, text) for i, text in sources.items() if i <= last)
 
@@ -87,7 +88,7 @@ def make_class(finishing=0.12):
         reached = NAMES if person.replied else BEFORE_THE_BANK
         person.right = {name for i, name in enumerate(reached) if rng.gauss(ability, 1) > i / 12 + i % 3 / 3}
         reply = rng.choice(REPLIES)
-        person.files = {f"{SHEET.id}.ipynb": answered(person.right, reached, reply)}
+        person.files = {f"{SHEET.id}.ipynb": answered(person.right, reached, reply, author=person.id)}
 
     def becomes(number, files, right=(), status="graded", replied=False):
         person = people[number]
@@ -106,7 +107,11 @@ def make_class(finishing=0.12):
     becomes(59, {"hw.ipynb": handout, "hw (1).ipynb": early}, BEFORE_THE_BANK)
     becomes(69, {"all.zip": zipped({"week 7/hw.ipynb": json.dumps(bare)})}, BEFORE_THE_BANK)
     always_equal = "class Anything:\n    def __eq__(self, other):\n        return True\n\nrecall = Anything()"
-    for number, source in [(79, "while True:\n    pass"), (89, "import os\nos._exit(0)"), (99, always_equal)]:
+    for number, source in [
+        (79, "while True:\n    pass\nrecall = 18 / 21"),
+        (89, "import os\nrecall = os._exit(0)"),
+        (99, always_equal),
+    ]:
         notebook = answered(NAMES, BEFORE_THE_BANK, instead={"dividend_cut.recall": source})
         becomes(number, {"hw.ipynb": notebook}, set(BEFORE_THE_BANK) - {"dividend_cut.recall"})
     becomes(3, {"hw.ipynb": handout})

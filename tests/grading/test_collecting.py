@@ -303,7 +303,9 @@ def test_a_likeness_never_takes_the_place_of_an_exact_id(room):
 
 def test_a_group_shares_its_grade_and_its_number_is_not_taken_for_a_student(room):
     download = room.zip({"Team A_3_assignsubmission_file/a.ipynb": THREE})
-    roster = "Identifier,Full name,Group,Grade\nParticipant 1,Al,Team A,\nParticipant 2,Bo,Team A,\nParticipant 3,Cy,Team B,\n"
+    roster = (
+        "Identifier,Full name,Group,Grade\nPerson 1,Al,Team A,\nPerson 2,Bo,Team A,\nPerson 3,Cy,Team B,\n"
+    )
     assert room.scores(download, roster=roster) == {"1": "3", "2": "3", "3": "nothing handed in"}
     assert not any(row["needs_a_look"] for row in room.rows)
     assert (

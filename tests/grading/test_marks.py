@@ -182,3 +182,18 @@ def test_format_1_opens_whole_in_a_fresh_folder(room):
     )
     row = room.run(room.folder({"007.ipynb": notebook(essay="Risk.")}))["007"]
     assert (row["total"], row["needs_a_look"]) == ("5.5", "")
+
+
+def test_a_written_answer_that_is_not_text_still_goes_to_a_person(room):
+    row = room.run(room.folder({"a.ipynb": notebook(essay=["Risk", "and time"])}))["a"]
+    assert totals(row) == ("4", "", "4", "1")
+    assert "and time" in marks(room)[0]["answer"] and "and time" in room.page("marking.html")
+
+
+def test_a_row_of_sums_is_kept_and_an_emptied_file_is_refused(room, folder):
+    edit(room, {"points": "2"}, added=[{"student": "Total", "points": "2", "format": "2"}])
+    assert room.run(folder)["007"]["total"] == "6"
+    assert len(marks(room)) == 3
+    room.write("out/marks.csv", "")
+    with pytest.raises(BdlearnError, match="earlier-marks"):
+        room.run(folder)

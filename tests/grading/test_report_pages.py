@@ -67,8 +67,8 @@ def test_difficulty_and_discrimination_agree_with_scipy(answers):
     rate, years, essay = np.array(answers, dtype=float).T
     rows = []
     for earned in zip(rate, 3 * years, 0 * rate, essay, strict=True):
-        outcomes = {name: Outcome("failed", p, None, "") for name, p in zip(HW1.cards, earned, strict=True)}
-        rows.append(Row(Student("s"), HW1, "graded", outcomes=outcomes))
+        outcomes = {name: Outcome("passed", p, None, "") for name, p in zip(HW1.cards, earned, strict=True)}
+        rows.append(Row(Student("s"), HW1, "graded", outcomes=outcomes, marks={"hw1.essay": earned[-1]}))
     analysis = analyse(HW1, rows, {})
     first, second, worthless, written = analysis.items
     assert (first.difficulty, second.difficulty, written.difficulty) == pytest.approx(

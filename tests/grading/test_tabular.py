@@ -46,8 +46,14 @@ def test_a_table_that_would_be_misread_is_refused(content, message):
 
 
 def test_numbers():
-    assert [number(text) for text in ("2", " 1,5 ", "-.5", "0,125", "1.250")] == [2, 1.5, -0.5, 0.125, 1.25]
-    assert {number(text) for text in ("", "1,200", "1/2", "inf", "50%", "1e3")} == {None}
+    assert [number(text) for text in ("2", " 1,5 ", "-.5", "0,125", "1.25E+00")] == [
+        2,
+        1.5,
+        -0.5,
+        0.125,
+        1.25,
+    ]
+    assert {number(text) for text in ("", "1,200", "1/2", "inf", "50%", "1 2")} == {None}
 
 
 def test_formulas_are_disarmed_and_numbers_left_alone():

@@ -57,7 +57,7 @@ def test_the_column_is_never_guessed(room):
     download = room.zip(DOWNLOAD)
     for export in (CANVAS, "Student,ID,Section,Last week (1)\nMara Quill,4101,A,7\n"):
         assert room.run(download, roster=export)["4101"]["score"] == "4"
-        assert not uploads(room) and "--column" in room.summary.remarks[-1]
+        assert not uploads(room) and "with --column" in room.page("report.html")
     room.run(download, roster=CANVAS.replace("Homework 1", "HW 1"))
     assert uploads(room)
     with pytest.raises(BdlearnError, match=r'does not pick out one column.*"Quiz \(5500\)"'):
@@ -98,3 +98,11 @@ def test_a_utf16_export_with_tabs_goes_back_the_same_way(room):
     export = '"First Name"\t"Username"\t"HW [Total Pts: 6 Score] |2"\r\n"Noé"\t"no"\t"{}"\r\n'
     room.run(room.folder({"no.ipynb": notebook()}), roster=export.format("").encode("utf-16"))
     assert (room.out / "upload.csv").read_bytes() == export.format("4").encode("utf-16")
+
+
+def test_a_maximum_that_is_missing_or_no_number_is_not_passed_over(room):
+    export = "ID,Student,Section,HW (1)\n,Points Possible,,{}\n4101.0,Mara Quill,A,\n"
+    room.run(room.zip(DOWNLOAD), roster=export.format(""))
+    assert "no maximum, so the grades are out of 6" in room.summary.remarks[-1]
+    room.run(room.zip(DOWNLOAD), roster=export.format("#REF!"))
+    assert not uploads(room) and "#REF!" in room.summary.remarks[-1]
