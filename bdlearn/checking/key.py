@@ -189,7 +189,7 @@ class Key:
                 and "problem" not in result.outcome
             ):
                 lines += self._describe_call(case, result)
-        elif str(result.outcome.get("error")).isidentifier():
+        elif str(result.outcome.get("error", "")).isidentifier():
             lines.append(result.outcome["error"][:40])
         return self._verdict("failed", fault.summary, "\n".join(filter(None, lines)))
 

@@ -37,6 +37,17 @@ class Card:
     points: float = 1
 
 
+class _Variables(dict[str, Any]):
+    """A notebook's variables, in which setting STUDENT_ID gives the id of `student`, if there is one."""
+
+    def __init__(self, student: str | None) -> None:
+        super().__init__(__name__="__main__")
+        self.student = student
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        super().__setitem__(name, self.student if name == STUDENT_ID and self.student is not None else value)
+
+
 @dataclass(frozen=True)
 class Sheet:
     id: str
@@ -141,7 +152,7 @@ class Sheet:
         from bdlearn.checking.exercise import Exercise
 
         card = self.cards[exercise_id]
-        names: dict[str, Any] = {"__name__": "__main__"}
+        names = _Variables(student)
         solution = ...
         for index in self.cells_needed(exercise_id):
             try:
@@ -151,8 +162,6 @@ class Sheet:
                 raise
             except Exception as error:
                 raise BdlearnError(f"{self.id}, cell {index + 1}, fails: {error!r}") from error
-            if student is not None and STUDENT_ID in names:
-                names[STUDENT_ID] = student
             if index == card.answer_cell:
                 solution = names[card.variable]
         for value in names.values():

@@ -85,12 +85,14 @@ def new(options: argparse.Namespace) -> None:
 def build(options: argparse.Namespace) -> None:
     os.environ["MPLBACKEND"] = "agg"  # no window for the solutions' figures
     from bdlearn.checking import building, catalogue
-    from bdlearn.teaching.assignments import load_assignments
+    from bdlearn.teaching.assignments import load_assignments, write_in_borrowed
     from bdlearn.teaching.sealing import sealed_handout
 
     root = options.course.resolve()
     if root == course.ROOT:
         building.build(catalogue.built_in_sheets(), root / "exercises", options.only)
     else:
+        for path in write_in_borrowed(root):
+            print(f"{path.name}: borrowed exercises written in. Reload it if you have it open.")
         building.build(load_assignments(root), root / "exercises", options.only, handout=sealed_handout)
         print(f"Hand out the notebooks in {root / 'exercises'}. Keep solutions/ to yourself.")

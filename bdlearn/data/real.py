@@ -6,7 +6,7 @@ from bdlearn.data.packaged import packaged_csv, r_dataset
 
 
 def load_credit() -> pd.DataFrame:
-    """4,454 consumer loan applications. `bad` is 1 where the loan went wrong."""
+    """4,454 consumer loans. `bad` is 1 where the loan went wrong."""
     credit = r_dataset("modeldata", "credit_data").rename(columns=str.lower)
     return credit.assign(bad=(credit["status"] == "bad").astype(int)).drop(columns="status")
 

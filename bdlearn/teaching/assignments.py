@@ -1,6 +1,7 @@
 """Read a private course's assignments, with each `# INCLUDE` cell replaced by what it names."""
 
 import ast
+import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from bdlearn.checking.catalogue import built_in_sheet, read_sheets
 from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import worked
+from bdlearn.checking.handout import notebook_text, worked
 from bdlearn.checking.sheet import Sheet
 from bdlearn.errors import BdlearnError
 from bdlearn.study.bank import all_questions, read_questions
@@ -23,28 +24,48 @@ def load_assignments(root: Path) -> list[Sheet]:
         raise BdlearnError(
             f"{root} is not a course: it has no solutions/*.ipynb. `bdlearn new DIR` starts one."
         )
-    return [Sheet(sheet.id, tuple(_expand(sheet, root))) for sheet in sheets]
+    return [
+        Sheet(
+            sheet.id,
+            tuple(part for cell in sheet.cells for part in _borrowed(cell, sheet.id, root) or [cell]),
+        )
+        for sheet in sheets
+    ]
 
 
-def _expand(sheet: Sheet, root: Path) -> Iterator[Cell]:
-    for cell in sheet.cells:
-        ids = " ".join(INCLUDE.findall(cell.source)).replace(",", " ").split() if cell.type == "code" else []
-        if not ids:
-            yield cell
-            continue
-        if cell.tree.body:
-            raise BdlearnError(f"{sheet.id}: `# INCLUDE {ids[0]}` needs a cell with no other code in it.")
-        own = [
-            question for path in sorted(root.glob("questions/*.toml")) for question in read_questions(path)
-        ]
-        questions = all_questions() | {question.id: question for question in own}
-        for source, group in groupby(
-            ids, key=lambda name: None if name in questions else built_in_sheet(name)
-        ):
-            if source:
-                yield from _exercise_cells(source, list(group))
-            else:
-                yield from _question_cells([questions[name] for name in group], seed=sheet.id)
+def write_in_borrowed(root: Path) -> Iterator[Path]:
+    """Put what was borrowed into the notebooks themselves, so that no upgrade can change a set assignment."""
+    for path in sorted(root.glob("solutions/*.ipynb")):
+        borrowed = [_borrowed(cell, path.stem, root) for cell in Sheet.read(path).cells]
+        if any(borrowed):
+            notebook = json.loads(path.read_bytes())
+            notebook["cells"] = [
+                stored
+                for original, cells in zip(notebook["cells"], borrowed, strict=True)
+                for stored in (json.loads(notebook_text(cells))["cells"] if cells else [original])
+            ]
+            for number, stored in enumerate(notebook["cells"]):
+                stored["id"] = f"cell-{number}"  # two borrowings may have come with the same ids
+            draft = path.with_suffix(".part")
+            draft.write_text(json.dumps(notebook | {"nbformat_minor": 5}, indent=1), encoding="utf-8")
+            yield draft.replace(path)
+
+
+def _borrowed(cell: Cell, assignment: str, root: Path) -> list[Cell]:
+    ids = " ".join(INCLUDE.findall(cell.source)).replace(",", " ").split() if cell.type == "code" else []
+    if not ids:
+        return []
+    if cell.tree.body:
+        raise BdlearnError(f"{assignment}: `# INCLUDE {ids[0]}` needs a cell with no other code in it.")
+    own = [question for path in sorted(root.glob("questions/*.toml")) for question in read_questions(path)]
+    questions = all_questions() | {question.id: question for question in own}
+    cells: list[Cell] = []
+    for source, group in groupby(ids, key=lambda name: None if name in questions else built_in_sheet(name)):
+        if source:
+            cells += _exercise_cells(source, list(group))
+        else:
+            cells += _question_cells([questions[name] for name in group], seed=assignment)
+    return cells
 
 
 def _exercise_cells(sheet: Sheet, ids: list[str]) -> Iterator[Cell]:

@@ -84,3 +84,11 @@ def test_markers(source, blank):
 def test_a_stray_marker_never_lets_a_solution_through(source):
     with pytest.raises(BdlearnError, match="no partner"):
         starter(source, ["x"])
+
+
+def test_the_student_id_is_swapped_before_anything_reads_it():
+    personal = sheet(
+        'STUDENT_ID = "me"  # SOLUTION\nfactor = len(STUDENT_ID)', answer=ANSWER.replace("2", "factor")
+    )
+    assert personal.load("t.double").solution(1) == 2
+    assert personal.load("t.double", student="classmate").solution(1) == 9

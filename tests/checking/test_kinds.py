@@ -54,6 +54,7 @@ class TestFunction:
         observation = json.loads(json.dumps(observe(key.probe, tell)))
         assert "4.25" in key.judge(observation).message
         assert "4.25" not in key.judge(observation, reveal_inputs=False).message
+        assert key.judge(observe(key.probe, max), reveal_inputs=False).message == "That is too low."
 
     @pytest.mark.parametrize(
         "answer, told",

@@ -3,6 +3,7 @@ import json
 import re
 import zlib
 
+import nbformat
 import numpy as np
 import pytest
 
@@ -90,6 +91,14 @@ def test_each_student_has_their_own_answer(root):
 def test_an_author_can_check_from_the_solutions_folder(root, monkeypatch):
     monkeypatch.chdir(root / "solutions")
     assert bdlearn.check("hw1.max_drawdown", drawdown).passed
+
+
+def test_the_build_writes_borrowed_exercises_in_and_is_then_stable(root):
+    source = root / "solutions/homework_1.ipynb"
+    before = source.read_text(encoding="utf-8")
+    nbformat.validate(nbformat.reads(before, 4))
+    assert "INCLUDE" not in before and "def losses" in before and "def max_drawdown" in before
+    assert main(["build", str(root)]) == 0 and source.read_text(encoding="utf-8") == before
 
 
 def test_a_damaged_loader_cell_says_what_to_do():
