@@ -12,9 +12,6 @@ from bdlearn.checking.kinds.model import Challenge
 from bdlearn.checking.sheet import Card, Sheet
 from bdlearn.errors import BdlearnError
 
-# The grader draws other inputs than the notebook does, so a check must hold on more than one draw.
-OTHER_SEEDS = (1, 2)
-
 
 class AlwaysEqual:
     def __eq__(self, other: object) -> bool:
@@ -65,7 +62,8 @@ def _problems(sheet: Sheet, card: Card, starter: Any) -> Iterator[str]:
     if not exercise.alternatives:
         yield "give one right answer written another way, with `exercise.also_right`"
     yield from _key_problems(public)
-    for seed in OTHER_SEEDS if exercise.kind.action in ("call", "predict") else ():
+    # The grader draws other inputs than the notebook does, and the check must hold on those too.
+    for seed in [sheet.hidden_seed] if exercise.kind.action in ("call", "predict") else ():
         yield from _key_problems(Key(exercise, seed))
     if sheet.is_personal(card.id):
         classmates = [Key(sheet.load(card.id, student=f"student {number}")) for number in range(8)]

@@ -62,10 +62,10 @@ class Sheet:
             raise BdlearnError(f"{path} is not a readable notebook: {error}") from None
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Changes whenever any code does."""
+    def hidden_seed(self) -> int:
+        """The seed of the grader's inputs. Only someone who has the solutions can work it out."""
         code = [cell.source for cell in self.cells if cell.type == "code"]
-        return hashlib.sha256(json.dumps(code).encode()).hexdigest()
+        return int(hashlib.sha256(json.dumps(code).encode()).hexdigest()[:15], 16)
 
     @cached_property
     def cards(self) -> dict[str, Card]:

@@ -21,7 +21,7 @@ class Keys:
     def __init__(self, sheet: Sheet, hidden: bool, classmates: Sequence[str]) -> None:
         os.environ.setdefault("MPLBACKEND", "agg")  # no window for the solutions' figures
         self.sheet, self.hidden, self.classmates = sheet, hidden, classmates
-        self.seed = int(sheet.fingerprint[:15], 16) if hidden else PUBLIC_SEED
+        self.seed = sheet.hidden_seed if hidden else PUBLIC_SEED
         self.personal = [name for name in sheet.cards if sheet.is_personal(name)]
         self.common = {name: self._make(name, None) for name in sheet.cards}
         self._personal_examiner = lru_cache(maxsize=32, typed=True)(self._make)
