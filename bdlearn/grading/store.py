@@ -50,7 +50,7 @@ class Store:
     def rubric(self, sheet: Sheet, exercise_id: str) -> list[str]:
         """Kept too, because reading it means running the exercise's cells and their imports."""
         if (sheet.id, exercise_id) not in self._rubrics:
-            key = key_for("rubric", sheet.fingerprint, exercise_id)
+            key = key_for("rubric", str(sheet.hidden_seed), exercise_id)
             if (rubric := self._output.recall(key)) is None:
                 rubric = list(getattr(sheet.load(exercise_id).kind, "rubric", ()))
                 self._output.remember(key, rubric)
