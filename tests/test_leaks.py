@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bdlearn.errors import BdlearnError
+from bdlearn.leaks import FUTURE, HELD_OUT, OWN_LABEL, alter_rows, find_leaks
+
+TABLE = pd.DataFrame(
+    {
+        "day": pd.date_range("2025-01-01", periods=40),
+        "firm": list("abcd") * 10,
+        "rating": pd.Categorical(list("AABC") * 10),
+        "size": pd.array([None, *range(39)], dtype="Int64"),
+        "listed": [True, False] * 20,
+        "y": [0, 1, 1, 0, 1, 0, 0, 1] * 5,
+    }
+).sample(frac=1, random_state=0)
+LATE = TABLE["day"] > "2025-01-24"
+
+
+def features(table):
+    table = table.sort_values("day")
+    by_firm = table.groupby("firm")["y"]
+    return pd.DataFrame(
+        {
+            "last": by_firm.shift(),
+            "firm": table["firm"],
+            "so_far": by_firm.cumsum(),
+            "next_firm": table["firm"].shift(-1),
+            "rows": by_firm.transform("size"),
+            "overall": table["y"].mean(),
+        }
+    )
+
+
+def test_names_exactly_the_leaking_columns():
+    report = find_leaks(features, TABLE, time="day", target="y", held_out=LATE)
+    assert {cause: set(columns) for cause, columns in report.moved.items()} == {
+        FUTURE: {"next_firm", "rows", "overall"},
+        OWN_LABEL: {"so_far", "overall"},
+        HELD_OUT: {"next_firm", "rows", "overall"},
+    }
+    assert not report.passed
+    assert "LEAK. Altering a row's own label moved so_far (by up to 1), overall (by up to 0.025)." in str(
+        report
+    )
+
+
+@pytest.mark.parametrize("form", [lambda last: last, lambda last: last.loc[TABLE.index].to_numpy()])
+def test_sound_code_passes(form):
+    report = find_leaks(lambda table: form(features(table)["last"]), TABLE, time="day", target="y")
+    assert report.passed
+    assert str(report).startswith("Altering later rows moved nothing.")
+
+
+def test_code_that_edits_its_input_does_no_harm():
+    table = TABLE.copy()
+    assert not find_leaks(lambda rows: rows.pop("y"), table, target="y").passed
+    pd.testing.assert_frame_equal(table, TABLE)
+
+
+@given(st.lists(st.booleans(), min_size=40, max_size=40), st.integers(0, 99))
+def test_every_chosen_cell_changes_and_no_other(rows, seed):
+    altered = alter_rows(TABLE, rows, np.random.default_rng(seed))
+    assert altered.dtypes.equals(TABLE.dtypes)
+    changed = (altered != TABLE).to_numpy(dtype=bool, na_value=False)
+    assert (changed == (np.array(rows)[:, None] & TABLE.notna().to_numpy())).all()
+
+
+@pytest.mark.parametrize(
+    ("function", "table", "settings", "cause"),
+    [
+        (features, TABLE, {}, "Nothing to test"),
+        (features, TABLE, {"time": "date"}, "no column"),
+        (features, TABLE.assign(y=1), {"target": "y"}, "different values"),
+        (features, TABLE.set_index("firm"), {"target": "y"}, "reset_index"),
+        (features, TABLE, {"held_out": [1, 2]}, "True or False"),
+        (lambda table: table.dropna(), TABLE, {"target": "y"}, "one row"),
+        (lambda table: None, TABLE, {"target": "y"}, "one row"),
+        (lambda table: np.random.default_rng().random(40), TABLE, {"target": "y"}, "seed"),
+    ],
+)
+def test_bad_input_is_named(function, table, settings, cause):
+    with pytest.raises(BdlearnError, match=cause):
+        find_leaks(function, table, **settings)
