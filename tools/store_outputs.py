@@ -15,7 +15,11 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def store_outputs(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     resources = {"metadata": {"path": str(path.parent)}}
-    NotebookClient(notebook, resources=resources, record_timing=False, coalesce_streams=True).execute()
+    client = NotebookClient(
+        notebook, resources=resources, timeout=1200, record_timing=False, coalesce_streams=True
+    )
+    client.comm_open_handlers.clear()  # widgets' output is not stored, so there is no need to play their front end
+    client.execute()
     notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL, "language_info": {"name": "python"}})
     for cell in notebook.cells:
         if any(WIDGET in output.get("data", {}) for output in cell.get("outputs", [])):

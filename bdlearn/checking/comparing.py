@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from bdlearn.checking import numbers, tables
 from bdlearn.checking.fault import Fault, preview, wrong_type
@@ -34,7 +35,8 @@ class Comparison:
             case set():
                 return self._members(got, list(expected))
             case list() | tuple() | np.ndarray():
-                unordered = self.ordered is False
+                several_results = isinstance(expected, tuple) and any(map(is_list_like, expected))
+                unordered = self.ordered is False and not several_results
                 return self._members(got, list(expected)) if unordered else self._sequence(got, expected)
         return self._single(got, expected)
 

@@ -107,6 +107,7 @@ def test_order_counts_only_when_asked_and_ties_go_either_way():
     assert "order" in fault(MEANS[::-1], MEANS, ordered=True).summary
     assert "order" in fault(LOANS[::-1], LOANS, ordered=True).summary
     assert fault([3, 1, 2], [1, 2, 3], ordered=False) is None
+    assert fault((["b", "a"], 0.5), (["a", "b"], 0.5), ordered=False) is None
     tied = pd.Series({"a": 2, "b": 2, "c": 1})
     assert fault(tied[["b", "a", "c"]], tied, ordered=True) is None
 

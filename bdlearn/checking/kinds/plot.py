@@ -78,7 +78,7 @@ def _same_distribution(bars: np.ndarray, wanted: np.ndarray) -> bool:
         slack = np.ptp(other_edges) * 1e-6
         least = other_shares[(np.searchsorted(other_edges, edges - slack) - 1).clip(0)]
         most = other_shares[np.searchsorted(other_edges, edges + slack).clip(max=len(other_edges) - 1)]
-        return bool(np.all((shares >= least - 0.02) & (shares <= most + 0.02)))
+        return bool(np.all((shares >= least - 0.004) & (shares <= most + 0.004)))
 
     return len(bars) >= 5 and fits(bars, wanted) and fits(wanted, bars)
 
