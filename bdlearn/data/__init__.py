@@ -1,7 +1,9 @@
 """Real data sets, read from the packages that ship them, and seeded simulators. docs/data.md lists them."""
 
 from bdlearn.data.clicks import simulate_clicks
+from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.data.listening import simulate_listening
+from bdlearn.data.parts import load_unit_costs, simulate_part_costs
 from bdlearn.data.real import (
     load_bank_calls,
     load_bankruptcy,
@@ -15,17 +17,23 @@ from bdlearn.data.real import (
 from bdlearn.data.trades import simulate_trades, true_curves, true_variance
 
 __all__ = [
+    "DEMAND_FEATURES",
+    "demand_features",
     "load_bank_calls",
     "load_bankruptcy",
     "load_credit",
+    "load_demand",
     "load_film_reviews",
     "load_food_reviews",
     "load_loan_book",
     "load_loan_outcomes",
     "load_stock_prices",
+    "load_unit_costs",
     "simulate_clicks",
     "simulate_listening",
+    "simulate_part_costs",
     "simulate_trades",
     "true_curves",
+    "true_response",
     "true_variance",
 ]
