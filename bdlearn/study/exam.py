@@ -15,6 +15,7 @@ from bdlearn.study.sitting import Reply, Sitting, option_position
 PASS_PERCENT = 70
 MINUTES_A_QUESTION = 1.5
 MAX_MINUTES = 24 * 60
+PRIMER = "Python primer"  # the part of the course that only beginners need
 
 
 class Exam(Sitting):
@@ -117,9 +118,7 @@ class Exam(Sitting):
 
 
 def core_modules() -> list[course.Module]:
-    return [
-        module for module in course.modules().values() if not module.extra and module.part != "Python primer"
-    ]
+    return [module for module in course.modules().values() if not module.extra and module.part != PRIMER]
 
 
 def start(

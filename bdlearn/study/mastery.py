@@ -55,6 +55,7 @@ class Standing:
     title: str
     items: list[Item]
     topics: tuple["Standing", ...] = ()
+    part: str = ""  # of the course
 
     def count(self, state: State) -> int:
         return sum(item.state == state for item in self.items)
@@ -84,5 +85,7 @@ def standings(all_items: list[Item]) -> list[Standing]:
             for topic, title in module.topics.items()
         ]
         if own:
-            found.append(Standing(module.id, module.title, own, tuple(t for t in topics if t.items)))
+            number = module.id.partition("_")[0]
+            title = f"{number} {module.title}" if number.isdigit() else module.title
+            found.append(Standing(module.id, title, own, tuple(t for t in topics if t.items), module.part))
     return found

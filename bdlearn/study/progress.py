@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bdlearn import course
 from bdlearn.study import links, mastery
-from bdlearn.study.exam import PASS_PERCENT, core_modules
+from bdlearn.study.exam import PASS_PERCENT, PRIMER, core_modules
 from bdlearn.study.mastery import Standing
 from bdlearn.study.pages import Page
 from bdlearn.study.review import Backlog
@@ -59,7 +59,7 @@ def show() -> Page:
 
 
 def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExam]) -> Step:
-    """Reviews first; then the module last worked on, the rest of the core, the exam, and the other modules."""
+    """Reviews first; then the module last worked on, its part of the course, the core, the exam, the rest."""
     if due := len(Backlog.of(events).due):
         return Step(
             f"Go over the {due} missed {'question' if due == 1 else 'questions'} now due", run="review()"
@@ -67,13 +67,14 @@ def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExa
     unmastered = {module.id: module for module in modules if not module.mastered}
     owners = {(item.kind, item.id): module.id for module in modules for item in module.items}
     worked_on = [owners[e.kind, e.item] for e in events if not e.paper and (e.kind, e.item) in owners]
-    for name in [*worked_on[-1:], *(module.id for module in core_modules())]:
+    same_part = [m.id for m in modules if worked_on and m.part == course.modules()[worked_on[-1]].part]
+    for name in [*worked_on[-1:], *same_part, *(module.id for module in core_modules())]:
         if name in unmastered:
             return _step_within(unmastered[name], begun=name in worked_on)
     if not (exams and exams[-1].passed):
         return Step("You have mastered the core modules. Sit the mock exam", run="exam()")
     for name, module in unmastered.items():
-        if course.modules()[name].part != "Python primer":
+        if module.part != PRIMER:
             return _step_within(module, begun=name in worked_on)
     return Step("You have mastered the course. To keep it fresh, come back every few days", run="review()")
 

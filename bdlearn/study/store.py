@@ -99,7 +99,7 @@ class Store:
                 database.execute(f"BEGIN {mode}")
                 yield database
                 database.execute("COMMIT")
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # the latter from a garbled table definition
             raise StoreError(self._explain(error)) from None
 
     def _is_set_up(self, database: sqlite3.Connection) -> bool:
@@ -117,7 +117,7 @@ class Store:
             raise sqlite3.DatabaseError("its contents are not as bdlearn wrote them")
         return True
 
-    def _explain(self, error: sqlite3.Error) -> str:
+    def _explain(self, error: Exception) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
             return f"Progress cannot be read or saved while another program has {self.path} locked. Close it."
@@ -129,7 +129,7 @@ class Store:
         ):
             return self.read_only_notice() or f"Progress cannot be kept in {self.path}: {error}."
         return (
-            f"{self.path} is damaged ({error}). It is left as it is, and nothing new is saved. "
+            f"{self.path} is damaged ({error}), so progress cannot be kept. The file is never discarded. "
             "Put back a copy from a backup, or rename it to start afresh."
         )
 

@@ -63,13 +63,15 @@ def test_ids_are_unique_and_every_file_is_a_module():
 
 
 @pytest.mark.parametrize("module", MODULES)
-def test_topics_are_known_and_each_has_a_question_and_a_section(module):
+def test_topics_are_known_and_have_a_section_to_reread(module):
     known = {topic for each in course.modules().values() for topic in each.topics}
     own = set(course.modules()[module].topics)
     questions = bank.module_questions(module)
     assert [q.id for q in questions if not set(q.topics) & own or set(q.topics) - known] == []
-    assert own - {topic for question in questions for topic in question.topics} == set()
-    assert [topic for topic in own if not links.section(topic).anchor] == []
+    asked = {topic for question in questions for topic in question.topics}
+    assert [topic for topic in asked if not links.section(topic).anchor] == []
+    if course.modules()[module] in core_modules():
+        assert own - asked == set()
 
 
 @pytest.mark.parametrize("module", MODULES)

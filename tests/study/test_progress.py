@@ -73,6 +73,11 @@ def test_the_next_step_leads_from_the_first_lesson_to_the_exam(home, wait):
     assert step().startswith("You have mastered the course")
 
 
+def test_a_mastered_module_leads_on_within_its_part_of_the_course(home):
+    did(home, items_of("exercise") + items_of("question"), 1)
+    assert Progress.of(home).step.link.file == "notebooks/06_training_methods.ipynb"
+
+
 def test_retired_ids_are_passed_over(home):
     before = Progress.of(home)
     home.add([Event(1.7e9, kind, "no.longer.here", 0) for kind in ("question", "exercise")])

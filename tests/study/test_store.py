@@ -150,6 +150,7 @@ SPOILERS = {
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:9000]), "is damaged"),
     "header": (lambda path: overwrite(path, 0), "is damaged"),
     "inner page": (lambda path: overwrite(path, 3 * 4096), "is damaged"),
+    "schema": (lambda path: path.write_bytes(path.read_bytes().replace(b"TABLE", b"T\xffBLE")), "is damaged"),
     "no table": (lambda path: run_sql(path, "DROP TABLE events"), "is damaged"),
     "not ours": (lambda path: run_sql(path, "PRAGMA user_version = 0"), "is damaged"),
     "newer": (lambda path: run_sql(path, "PRAGMA user_version = 2"), "newer bdlearn"),
