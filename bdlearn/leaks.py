@@ -80,6 +80,7 @@ def find_leaks(
     - `target`, a column: they must not move when that row's own label changes;
     - `held_out`, True or False for each row: the other rows' features must not move when those rows change.
 
+    If `make_features` sorts the rows, it must keep their index.
     A move proves that the code reads what was altered. No move in `trials` tries is evidence, not proof.
     """
     _check_request(table, time, target, held_out, trials)
@@ -91,9 +92,9 @@ def find_leaks(
 
     rng = np.random.default_rng(random_state)
     moved: dict[str, dict[Hashable, float]] = {}
-    for cause, altered, watched in _experiments(table, time, target, held_out, trials, rng):
+    for cause, altered, were, are in _experiments(table, time, target, held_out, trials, rng):
         found = moved.setdefault(cause, {})
-        for column, size in _moves(before[watched], _features(make_features, altered)[watched]).items():
+        for column, size in _moves(before[were], _features(make_features, altered)[are]).items():
             found[column] = float(np.fmax(size, found.get(column, np.nan)))
     return LeakReport(moved)
 
@@ -116,21 +117,40 @@ def _check_request(table: pd.DataFrame, time: Any, target: Any, held_out: Any, t
 
 def _experiments(
     table: pd.DataFrame, time: Any, target: Any, held_out: Any, trials: int, rng: np.random.Generator
-) -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
-    """What is altered, the altered table, and the rows whose features must stay."""
+) -> Iterator[tuple[str, pd.DataFrame, np.ndarray, np.ndarray]]:
+    """What is altered, the altered table, and where the rows to watch are: in `table`, and in the copy."""
     if time is not None:
         moments = table[time].dropna().drop_duplicates().sort_values().iloc[:-1]
         for now in moments.sample(min(trials, len(moments)), random_state=rng):
-            yield FUTURE, alter_future(table, time, now, rng), _flags(table[time] <= now)
+            # The future goes to the bottom. In a table sorted by firm, a later row that was given another
+            # firm's name could otherwise sit above that firm's past, and a sound `shift` would read it.
+            past = _flags(table[time] <= now)
+            order = np.argsort(~past, kind="stable")
+            yield (
+                FUTURE,
+                alter_future(table.iloc[order].set_axis(table.index), time, now, rng),
+                past,
+                past[order],
+            )
     if target is not None:
         for row in rng.permutation(np.flatnonzero(table[target].notna()))[:trials]:
-            yield OWN_LABEL, alter_label(table, target, row, rng), np.arange(len(table)) == row
+            own = np.arange(len(table)) == row
+            yield OWN_LABEL, alter_label(table, target, row, rng), own, own
     if held_out is not None:
-        columns = [name for name in table.columns if name != time]  # a new time could put a row in the past
+        columns = table.columns
+        if time is not None and not table[time].is_monotonic_increasing:
+            # These rows must stay in place, so for the same reason spare whatever may be a key.
+            columns = [name for name in columns if name == target or table[name].dtype.kind == "f"]
+        kept = ~np.asarray(held_out)
         for _ in range(trials):
             # A different part each time: flipping every label of a balanced set would leave its mean alone.
-            part = np.asarray(held_out) & (rng.random(len(table)) < 0.8)
-            yield HELD_OUT, alter_rows(table, part, rng, columns), ~np.asarray(held_out)
+            part = ~kept & (rng.random(len(table)) < 0.8)
+            yield (
+                HELD_OUT,
+                alter_rows(table, part, rng, [name for name in columns if name != time]),
+                kept,
+                kept,
+            )
 
 
 def _flags(comparison: pd.Series) -> np.ndarray:

@@ -40,7 +40,7 @@ def test_names_exactly_the_leaking_columns():
     assert {cause: set(columns) for cause, columns in report.moved.items()} == {
         FUTURE: {"next_firm", "rows", "overall"},
         OWN_LABEL: {"so_far", "overall"},
-        HELD_OUT: {"next_firm", "rows", "overall"},
+        HELD_OUT: {"overall"},
     }
     assert not report.passed
     assert "LEAK. Altering a row's own label moved so_far (by up to 1), overall (by up to 0.025)." in str(
@@ -53,6 +53,21 @@ def test_sound_code_passes(form):
     report = find_leaks(lambda table: form(features(table)["last"]), TABLE, time="day", target="y")
     assert report.passed
     assert str(report).startswith("Altering later rows moved nothing.")
+
+
+@pytest.mark.parametrize("order", [["firm", "day"], ["day"]])
+def test_code_may_rely_on_the_order_of_a_sorted_table(order):
+    def lags(table):
+        by_firm = table.groupby("firm")
+        return pd.DataFrame({"last": by_firm["y"].shift(), "next": by_firm["size"].shift(-1)})
+
+    table = TABLE.sort_values(order, ignore_index=True)
+    report = find_leaks(lags, table, time="day", target="y", held_out=table["day"] > "2025-01-24")
+    assert {column for columns in report.moved.values() for column in columns} == {"next"}
+
+
+def test_a_shift_on_an_unsorted_table_is_a_leak():
+    assert not find_leaks(lambda table: table.groupby("firm")["y"].shift(), TABLE, time="day").passed
 
 
 def test_code_that_edits_its_input_does_no_harm():
