@@ -86,12 +86,12 @@ def _lines(text: str) -> io.StringIO:
 
 def _find_header(text: str, is_heading: Callable[[str], bool]) -> tuple[str, int]:
     """The separator, and the header's row number or 0."""
-    best, best_fit = (SEPARATORS[0], 0), (0, 0)
+    best, best_fit = (SEPARATORS[0], 0), (0, 0, 0)
     for separator in SEPARATORS:
         rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
         for number, cells in enumerate(islice(rows, HEADER_WITHIN), 1):
             names = [name for name in map(heading, cells) if name]
-            fit = (sum(map(is_heading, names)), len(cells))
+            fit = (sum(map(is_heading, names)), len(cells), len(names))  # a padded title loses a tie
             if fit[0] and fit > best_fit:
                 best, best_fit = (separator, number), fit
     return best
