@@ -1,9 +1,11 @@
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bdlearn import course
 from bdlearn.data import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.errors import BdlearnError
 
@@ -73,3 +75,14 @@ def test_features_ignore_row_order_and_sales_from_their_own_month_on(two_series,
 def test_a_damaged_series_is_refused(two_series, damage, cause):
     with pytest.raises(BdlearnError, match=cause):
         demand_features(damage(two_series))
+
+
+def test_the_lesson_builds_the_same_table():
+    lesson = nbformat.read(course.ROOT / "notebooks/13_case_demand.ipynb", as_version=4)
+    names = {"demand": load_demand().query("store == 'Tasmania'"), "np": np, "pd": pd}
+    for definition in ["def add_history", "calendar = ", "PROMOS = "]:
+        [cell] = [cell for cell in lesson.cells if cell.cell_type == "code" and definition in cell.source]
+        exec(cell.source, names)
+    assert names["FEATURES"] == DEMAND_FEATURES
+    built = names["table"].dropna(ignore_index=True)
+    pd.testing.assert_frame_equal(built, demand_features(names["demand"]), check_like=True, check_dtype=False)
