@@ -1,7 +1,7 @@
 """ArimaSearch against a plain statsmodels grid: `python benchmarks/forecasting.py [--quick]`.
 
 Both try the same 18 orders from the same 6 origins, six months ahead. ArimaSearch is timed on all 768 parts.
-The plain grid would take most of an hour, so it is timed, and the errors are compared, on a random sample.
+The plain grid would take some 25 minutes, so it is timed, and the errors are compared, on a random sample.
 """
 
 import argparse

@@ -145,7 +145,7 @@ def amount(cell: Cell, marks: str) -> float | None:
     if written.casefold() in BLANKS:
         return nan
     written = re.sub(r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^-\s+(.*)", r"-\1\2\3", written)  # accountants' negatives
-    point, group = marks
+    point, group = marks[0], marks[1]
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}}"
     if not re.fullmatch(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[Ee][+-]?\d\d?)?", written):
         return None

@@ -13,7 +13,7 @@ QUESTIONS = {
 
 def likely_reason(logs: np.ndarray, excess: np.ndarray, flagged: np.ndarray) -> str:
     """`logs` holds all the part's log costs. `excess` (over the forecast) and `flagged` cover the last few."""
-    months = len(logs) - len(excess) + np.flatnonzero(flagged)
+    months = (len(logs) - len(excess) + np.flatnonzero(flagged)).tolist()
     earlier = [np.mean([_bump(logs, month - 12 * years) for month in months]) for years in (1, 2)]
     if all(bump > excess[flagged].mean() / 2 for bump in earlier):
         return "season"

@@ -11,10 +11,11 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from bdlearn.costs.reasons import QUESTIONS
-from bdlearn.costs.screening import Screening, flagged_parts
+from bdlearn.costs.screening import Screening, flagged_parts, largest_sums
 from bdlearn.tabular import inert, table_text
 
-FORMATS = {"month": "mmm yyyy", "first_month": "mmm yyyy", "largest_excess": "0%", "at_stake": "#,##0.00"}
+FORMATS = {"month": "mmm yyyy", "first_month": "mmm yyyy", "largest_excess": "0%"}
+FORMATS |= dict.fromkeys(["at_stake", "over_expected"], "#,##0.00")
 FORMATS |= dict.fromkeys(["cost", "expected", "lower", "upper"], "#,##0.00##")
 WIDTHS = {"part": 28, "method": 26, "what_to_ask": 85, "summary": 120}
 
@@ -73,6 +74,7 @@ def workbook(result: Screening, notes: Sequence[str] = ()) -> bytes:
     flags = flagged_parts(result.months)
     tables = {
         "Flags": flags.assign(what_to_ask=flags["reason"].map(QUESTIONS)),
+        "Largest sums": largest_sums(result.months),
         "Bands": result.months[result.months["status"] != "history"],
         "Parts": result.parts,
         "Summary": pd.DataFrame({"summary": [*summary(result), *notes]}),

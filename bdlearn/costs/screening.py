@@ -14,7 +14,7 @@ MAX_MONTHS = 120  # older ones are left out
 MAX_REVIEW = 12
 NARROWEST = np.log(1.01)  # so that a fixed price is not flagged for its rounding
 REHEARSAL_NEEDS = 30  # parts
-USUAL_STRETCH = 1.5  # about what the sample's real series need; for files too small to rehearse on
+USUAL_STRETCH = 1.6  # about what the sample's real series need; for files too small to rehearse on
 MAX_STRETCH = 3.0  # so that one turbulent spell cannot blind the screen
 
 
@@ -94,10 +94,12 @@ def _judge(months: pd.DataFrame, first_reviewed: pd.Timestamp, reasons: dict[str
     }
     status = np.select(list(statuses.values()), list(statuses), "inside")
     units = months["quantity"].clip(lower=0).fillna(1) if "quantity" in months else 1
+    over = (cost - months["expected"]).clip(lower=0) * units
     return months.assign(
         status=status,
         reason=months["part"].map(lambda part: reasons.get(part, "")).where(status == "above", ""),
-        at_stake=((cost - months["expected"]) * units).where(status == "above", 0.0),
+        over_expected=over,
+        at_stake=over.where(status == "above", 0.0),
     )
 
 
@@ -112,3 +114,10 @@ def flagged_parts(months: pd.DataFrame) -> pd.DataFrame:
         largest_excess=("excess", "max"),
         at_stake=("at_stake", "sum"),
     ).sort_values(["at_stake", "part"], ascending=[False, True], ignore_index=True)
+
+
+def largest_sums(months: pd.DataFrame, count: int = 50) -> pd.DataFrame:
+    """The parts on which most was paid over the expected cost, inside their band or not."""
+    parts = months.assign(flagged=months["status"] == "above").groupby("part", as_index=False)
+    sums = parts.agg(over_expected=("over_expected", "sum"), flagged=("flagged", "any"))
+    return sums[sums["over_expected"] >= 0.005].nlargest(count, "over_expected").reset_index(drop=True)

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from bdlearn.costs import report
 from bdlearn.costs.bands import remove_spikes
-from bdlearn.costs.screening import USUAL_STRETCH, flagged_parts, screen
+from bdlearn.costs.screening import USUAL_STRETCH, flagged_parts, largest_sums, screen
 from bdlearn.data import simulate_part_costs
 from bdlearn.errors import BdlearnError
 
@@ -42,6 +42,13 @@ def test_each_shape_gets_its_reason_and_its_sum():
     assert flags.loc["level shift", "at_stake"] == pytest.approx(4 * 20 * 10, rel=0.05)
     assert flags["at_stake"].is_monotonic_decreasing
     assert (result.stretch, result.rehearsed) == (USUAL_STRETCH, False)
+
+
+def test_a_large_sum_inside_its_band_is_listed_but_not_flagged():
+    costs = table({"bulk": 100 + 0.5 * (MONTH == 40), "rare": 100 + 50 * (MONTH == 40), "flat": 100})
+    result = screen(costs.assign(quantity=np.where(costs["part"] == "bulk", 1000, 1)))
+    listed = largest_sums(result.months).round(2).to_numpy().tolist()
+    assert listed == [["bulk", 500, False], ["rare", 50, True]]
 
 
 def test_awkward_series_get_their_stated_treatment_and_spare_the_rest():
