@@ -4,6 +4,7 @@ from bdlearn.data.clicks import simulate_clicks
 from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.data.listening import simulate_listening
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
+from bdlearn.data.patrols import simulate_patrols
 from bdlearn.data.real import (
     load_bank_calls,
     load_bankruptcy,
@@ -13,6 +14,14 @@ from bdlearn.data.real import (
     load_loan_book,
     load_loan_outcomes,
     load_stock_prices,
+)
+from bdlearn.data.safety import (
+    load_neighbourhoods,
+    load_police_stops,
+    load_state_borders,
+    load_state_murders,
+    load_state_profiles,
+    load_wildlife_strikes,
 )
 from bdlearn.data.trades import simulate_trades, true_curves, true_variance
 
@@ -27,11 +36,18 @@ __all__ = [
     "load_food_reviews",
     "load_loan_book",
     "load_loan_outcomes",
+    "load_neighbourhoods",
+    "load_police_stops",
+    "load_state_borders",
+    "load_state_murders",
+    "load_state_profiles",
     "load_stock_prices",
     "load_unit_costs",
+    "load_wildlife_strikes",
     "simulate_clicks",
     "simulate_listening",
     "simulate_part_costs",
+    "simulate_patrols",
     "simulate_trades",
     "true_curves",
     "true_response",
