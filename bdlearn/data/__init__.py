@@ -2,6 +2,7 @@
 
 from bdlearn.data.clicks import simulate_clicks
 from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
+from bdlearn.data.leads import simulate_leads
 from bdlearn.data.listening import simulate_listening
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
 from bdlearn.data.patrols import simulate_patrols
@@ -45,6 +46,7 @@ __all__ = [
     "load_unit_costs",
     "load_wildlife_strikes",
     "simulate_clicks",
+    "simulate_leads",
     "simulate_listening",
     "simulate_part_costs",
     "simulate_patrols",
