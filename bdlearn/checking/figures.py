@@ -1,13 +1,16 @@
 """Read the data and the axis labels out of a matplotlib or plotnine figure."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection, PolyCollection, QuadMesh
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle, StepPatch
+from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 
 def read_plot(plot: Any) -> dict[str, Any] | None:
@@ -16,7 +19,7 @@ def read_plot(plot: Any) -> dict[str, Any] | None:
     axes = _axes_of(plot.draw() if is_plotnine else plot)
     if not axes:
         return None
-    content: dict[str, Any] = {"lines": [], "dots": [], "bars": [], "grids": []}
+    content: dict[str, Any] = {"lines": [], "dots": [], "bars": [], "grids": [], "ticks": []}
     for panel in axes:
         _read_panel(panel, content)
     if is_plotnine:
@@ -40,7 +43,10 @@ def _axes_of(plot: Any) -> list[Axes]:
         return [plot.axes] if isinstance(plot.axes, Axes) else []
     if isinstance(plot, list | tuple | np.ndarray):
         parts = plot.flat if isinstance(plot, np.ndarray) else plot
-        found = [panel for part in parts if isinstance(part, Artist) for panel in _axes_of(part)]
+        # `plt.hist` returns its bars inside a tuple, beside arrays of numbers.
+        found = [
+            panel for part in parts if isinstance(part, Artist | list | tuple) for panel in _axes_of(part)
+        ]
         return list(dict.fromkeys(found))
     return _axes_of(plot.ax_) if hasattr(plot, "ax_") else []  # scikit-learn's displays
 
@@ -50,6 +56,9 @@ def _read_panel(panel: Axes, content: dict[str, Any]) -> None:
         if line.get_transform() == panel.transData:  # axhline and its kin are guides, not data
             content["dots" if line.get_linestyle() == "None" else "lines"].append(_finite(line.get_xydata()))
     corners = [patch.get_bbox().get_points() for patch in panel.patches if isinstance(patch, Rectangle)]
+    for patch in panel.patches:
+        if isinstance(patch, Polygon | StepPatch):
+            corners += _steps_as_bars(np.asarray(patch.get_path().vertices))
     for collection in panel.collections:
         if isinstance(collection, PathCollection):
             content["dots"].append(_finite(collection.get_offsets()))
@@ -61,6 +70,20 @@ def _read_panel(panel: Axes, content: dict[str, Any]) -> None:
     content["grids"] += [_filled(image.get_array()) for image in panel.images]
     if corners:
         content["bars"].append(np.array(corners, dtype=float))
+        content["ticks"].append([_ticks(panel.xaxis), _ticks(panel.yaxis)])
+
+
+def _steps_as_bars(outline: np.ndarray) -> list[np.ndarray]:
+    """A histogram drawn as an outline has a level stretch, running rightwards, on top of each bar."""
+    return [np.array([[x0, 0], [x1, y1]]) for (x0, y0), (x1, y1) in pairwise(outline) if x1 > x0 and y0 == y1]
+
+
+def _ticks(axis: Axis) -> list[tuple[float, str]]:
+    """The names along an axis of categories. A numeric axis has none."""
+    if isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatter):
+        return []
+    places = list(map(float, axis.get_majorticklocs()))
+    return list(zip(places, axis.get_major_formatter().format_ticks(places), strict=True))
 
 
 def _filled(values: Any) -> np.ndarray:

@@ -185,11 +185,17 @@ class TestPlot:
         for right in (drawn("barh", list("cab"), [2, 3, -1]), columns, columns + p9.coord_flip()):
             assert key.check(right).passed
         assert not key.check(drawn("bar", list("abc"), [3, 1, 2])).passed
+        assert "wrong names" in key.check(drawn("bar", list("abc"), [2, -1, 3])).message
+        assert key.check(drawn("bar", ["first", "second", "third"], [3, -1, 2])).passed
 
     def test_a_histogram_may_have_any_bins(self):
         key = key_for(Plot(histogram=True), drawn("hist", self.data["a"], bins=30))
         assert key.check(drawn("hist", self.data["a"], bins=8, density=True)).passed
         assert key.check(p9.ggplot(self.data, p9.aes("a")) + p9.geom_histogram(bins=17)).passed
+        for outline in ("step", "stepfilled"):
+            assert key.check(drawn("hist", self.data["a"], histtype=outline)).passed
+        assert key.check(drawn("stairs", *np.histogram(self.data["a"]))).passed
+        assert key.check(drawn("plot").hist(self.data["a"])).passed
         assert not key.check(drawn("hist", np.log(self.data["a"]))).passed
 
     def test_heat_map(self):

@@ -47,8 +47,8 @@ class Plot(Kind):
             bars, wanted = np.concatenate(got["bars"]), np.concatenate(expected["bars"])
             if self.histogram and not _same_distribution(bars, wanted):
                 return "The histogram shows other data than was asked for, or has fewer than five bins."
-            if not self.histogram and Comparison(NEAR)(_lengths(bars), _lengths(wanted)):
-                return "The bars do not have the expected lengths."
+            if not self.histogram and (message := _bars_fault(got, expected)):
+                return message
         for grid in expected["grids"]:
             same = Comparison(NEAR)
             if all(same(np.sort(own, axis=None), np.sort(grid, axis=None)) for own in got["grids"]):
@@ -56,12 +56,31 @@ class Plot(Kind):
         return _points_fault(got, expected)
 
 
-def _lengths(bars: np.ndarray) -> np.ndarray:
-    widths, heights = (bars[:, 1] - bars[:, 0]).T
-    lying = np.allclose(heights, heights[0]) and not np.allclose(widths, widths[0])
-    ends = bars[:, :, 0 if lying else 1]
-    lengths = np.abs(widths if lying else heights) * np.sign(ends.sum(axis=1))
-    return np.sort(lengths[lengths != 0])
+def _named_bars(content: Content) -> list[tuple[str, float]]:
+    """Each bar's signed length, with the nearest name on the axis that it stands on."""
+    named = []
+    for bars, ticks in zip(content["bars"], content["ticks"], strict=True):
+        widths, heights = (bars[:, 1] - bars[:, 0]).T
+        along = 0 if np.allclose(heights, heights[0]) and not np.allclose(widths, widths[0]) else 1
+        for bar in bars:
+            centre, (start, end) = bar[:, 1 - along].mean(), bar[:, along]
+            _, name = min(ticks[1 - along], key=lambda tick: abs(tick[0] - centre), default=(0, ""))
+            if start != end:
+                named.append((name.casefold(), abs(end - start) * np.sign(start + end)))
+    return sorted(named)
+
+
+def _bars_fault(got: Content, expected: Content) -> str | None:
+    (names, lengths), (wanted_names, wanted) = (
+        ([name for name, _ in bars], [length for _, length in bars])
+        for bars in map(_named_bars, (got, expected))
+    )
+    if Comparison(NEAR)(sorted(lengths), sorted(wanted)):
+        return "The bars do not have the expected lengths."
+    # A learner may word the names freely, but where they are ours, each must have its own bar.
+    if names == wanted_names and Comparison(NEAR)(lengths, wanted):
+        return "The lengths are right, but the bars stand over the wrong names."
+    return None
 
 
 def _cumulative(bars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
