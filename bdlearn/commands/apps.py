@@ -24,7 +24,20 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("app", help="open a tool in your browser")
     pages = parser.add_subparsers(title="tools", metavar="TOOL", required=True)
     _add_page(pages, "costs", "cases", "find parts whose cost has left its usual band")
-    _add_page(pages, "industry", "deep", "suggest industry codes for descriptions of firms")
+    industry = _add_page(pages, "industry", "deep", "suggest industry codes for descriptions of firms")
+    industry.add_argument(
+        "--models",
+        metavar="FOLDER",
+        default="",
+        help="where models are kept; default: models/ in your workspace",
+    )
+    industry.add_argument(
+        "--encoder",
+        metavar="NAME",
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        help="the Hugging Face model or folder that training on a CSV starts from; default: %(default)s",
+    )
+    industry.set_defaults(run=lambda options: open_page(options, [options.encoder, options.models]))
 
 
 def _add_page(pages: Commands, name: str, extra: str, purpose: str) -> argparse.ArgumentParser:

@@ -1,9 +1,11 @@
 """Real data sets, read from the packages that ship them, and seeded simulators. docs/data.md lists them."""
 
+from bdlearn.data.answers import simulate_answer_ratings
 from bdlearn.data.clicks import simulate_clicks
 from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.data.leads import simulate_leads
 from bdlearn.data.listening import simulate_listening
+from bdlearn.data.nace import load_nace, load_nace_titles
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
 from bdlearn.data.patrols import simulate_patrols
 from bdlearn.data.real import (
@@ -37,6 +39,8 @@ __all__ = [
     "load_food_reviews",
     "load_loan_book",
     "load_loan_outcomes",
+    "load_nace",
+    "load_nace_titles",
     "load_neighbourhoods",
     "load_police_stops",
     "load_state_borders",
@@ -45,6 +49,7 @@ __all__ = [
     "load_stock_prices",
     "load_unit_costs",
     "load_wildlife_strikes",
+    "simulate_answer_ratings",
     "simulate_clicks",
     "simulate_leads",
     "simulate_listening",

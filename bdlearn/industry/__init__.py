@@ -1,0 +1,1 @@
+"""Suggesting industry codes: what module 17 and `bdlearn app industry` share."""

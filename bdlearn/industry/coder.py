@@ -1,0 +1,76 @@
+"""A BERT-like encoder with one linear layer on top, which ranks the codes for a description."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.linear_model import LogisticRegression
+
+from bdlearn.industry.descriptions import clean_description
+from bdlearn.pretrained import load_pretrained
+
+MAX_TOKENS = 64
+BATCH = 64
+
+
+class Coder(torch.nn.Module):
+    """`source` is a model's name or folder. `titles` maps each code to its title, in the order of the scores."""
+
+    def __init__(self, source: str | Path, titles: Mapping[str, str] | pd.Series) -> None:
+        super().__init__()
+        self.titles = dict(titles)
+        self.tokenizer, self.encoder = load_pretrained(source)
+        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(titles), device=self.encoder.device)
+        self.eval()
+
+    def encode(self, texts: Sequence[str]) -> torch.Tensor:
+        """One vector of length 1 for each text: the mean over its tokens, with the padding left out."""
+        tokens = self.tokenizer(
+            list(texts), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+        ).to(self.encoder.device)
+        states = self.encoder(**tokens).last_hidden_state
+        return torch.nn.functional.normalize((states * tokens["attention_mask"].unsqueeze(-1)).sum(dim=1))
+
+    def forward(self, texts: Sequence[str]) -> torch.Tensor:
+        """A score for each text and code, with the gradients that training needs."""
+        return self.head(self.encode(texts))
+
+    @torch.no_grad()
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """`encode` for any number of texts, with dropout off."""
+        self.eval()
+        texts = list(texts)
+        vectors = np.empty((len(texts), self.head.in_features), dtype=np.float32)
+        by_length = np.argsort([len(text) for text in texts], kind="stable")  # less padding, so less work
+        for start in range(0, len(texts), BATCH):
+            rows = by_length[start : start + BATCH]
+            vectors[rows] = self.encode([texts[row] for row in rows]).float().cpu().numpy()
+        return vectors
+
+    def fit_head(self, vectors: np.ndarray, codes: Sequence[str], C: float = 30.0) -> Self:
+        """Set the last layer by logistic regression on the output of `embed`. The encoder stays as it is."""
+        model = LogisticRegression(C=C, max_iter=1000).fit(vectors, codes)
+        weights, biases = model.coef_, model.intercept_
+        if len(model.classes_) == 2:  # scikit-learn then keeps one row: the second class against the first
+            weights, biases = np.vstack([0 * weights, weights]), np.append(0, biases)
+        weight, bias = torch.zeros(self.head.weight.shape), torch.full(self.head.bias.shape, -30.0)
+        seen = [list(self.titles).index(code) for code in model.classes_]  # any other code stays improbable
+        weight[seen], bias[seen] = torch.tensor(weights).float(), torch.tensor(biases).float()
+        self.head.load_state_dict({"weight": weight, "bias": bias})
+        return self
+
+    @torch.no_grad()
+    def chances(self, vectors: np.ndarray) -> pd.DataFrame:
+        """The probability of each code (columns) for each embedded text (rows)."""
+        scores = self.head(torch.as_tensor(vectors, device=self.encoder.device))
+        return pd.DataFrame(scores.softmax(dim=1).cpu().numpy(), columns=list(self.titles))
+
+    def suggest(self, description: str, count: int = 5) -> pd.DataFrame:
+        """The likeliest codes for a description as it was typed: `code`, `title` and `probability`."""
+        best = self.chances(self.embed([clean_description(description)])).iloc[0].nlargest(count)
+        return pd.DataFrame(
+            {"code": best.index, "title": best.index.map(self.titles), "probability": best.array}
+        )
