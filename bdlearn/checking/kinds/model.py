@@ -109,7 +109,7 @@ class Model(Kind):
             ours, theirs = np.asarray(got, dtype=float), np.asarray(mistaken, dtype=float)
         except (ValueError, TypeError):
             return super().alike(got, mistaken, case)
-        return ours.shape == theirs.shape and np.abs(ours - theirs).mean() <= 0.1 * theirs.std() + 1e-9
+        return ours.shape == theirs.shape and np.mean((ours - theirs) ** 2) <= 0.02 * theirs.var() + 1e-12
 
 
 @dataclass(frozen=True)
