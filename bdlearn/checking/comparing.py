@@ -20,6 +20,7 @@ SEQUENCES = (list, tuple, np.ndarray, pd.Series)
 class Comparison:
     tolerance: float = 1e-4
     ordered: bool | None = None  # None: lists and arrays keep their order; sets and tables need not
+    rounding: bool = True  # whether the right value, properly rounded, passes
     exact_text: bool = False  # whether case and spacing count
 
     def __call__(self, got: Any, expected: Any) -> Fault | None:
@@ -68,7 +69,8 @@ class Comparison:
         expected = expected.astype(float) if expected.dtype == object else expected
         with np.errstate(all="ignore"):
             if numbers.agree(got, expected, self.tolerance):
-                return None
+                exact_enough = self.rounding or numbers.matches(got, expected, self.tolerance).all()
+                return None if exact_enough else Fault("That has been rounded. This task needs every digit.")
             return Fault(numbers.what_is_off(got, expected, self.tolerance))
 
     def _sequence(self, got: Any, expected: Any) -> Fault | None:

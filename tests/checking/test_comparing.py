@@ -112,6 +112,11 @@ def test_order_counts_only_when_asked_and_ties_go_either_way():
     assert fault(tied[["b", "a", "c"]], tied, ordered=True) is None
 
 
+def test_rounding_can_be_refused():
+    assert "rounded" in fault(1249, 1249.25, rounding=False).summary
+    assert fault(1249.25, 1249.25, rounding=False) is None
+
+
 def test_exact_text_minds_case():
     assert "capitals" in fault("Up", "up", exact_text=True).summary
     assert fault({"Up"}, {"up"}, exact_text=True)
