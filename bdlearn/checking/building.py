@@ -20,6 +20,7 @@ def build(
     folder: Path,
     only: Sequence[str] = (),
     handout: Callable[[Sheet], str] = open_handout,
+    rehearse: Callable[[Sheet], list[str]] = lambda sheet: [],
 ) -> None:
     """Build the sheets whose names start with one of `only`, or all. One with a faulty check is not written."""
     chosen = [sheet for sheet in sheets if not only or sheet.id.startswith(tuple(only))]
@@ -29,7 +30,7 @@ def build(
     problems = [f"{name}: defined in more than one notebook" for name, count in ids.items() if count > 1]
     folder.mkdir(exist_ok=True)
     for sheet in chosen:
-        found = prove(sheet)
+        found = prove(sheet) or rehearse(sheet)
         problems += found
         if not found:
             (folder / f"{sheet.id}.ipynb").write_bytes(handout(sheet).encode())

@@ -77,6 +77,12 @@ class Cell:
         return needed
 
     @cached_property
+    def star_imports(self) -> str:
+        """The cell's `from x import *` lines, whose names cannot be known without running them."""
+        imports = [node for node in self.tree.body if isinstance(node, ast.ImportFrom)]
+        return "\n".join(ast.unparse(node) for node in imports if node.names[0].name == "*")
+
+    @cached_property
     def code(self) -> CodeType:
         """The cell compiled without the statements that only show something."""
         body = [statement for statement in self.tree.body if not _only_shows(statement)]

@@ -9,6 +9,7 @@ from typing import Any
 from bdlearn.checking.containment import quietly, repeatably
 from bdlearn.checking.kinds.base import Kind
 from bdlearn.checking.kinds.values import Value
+from bdlearn.errors import BdlearnError
 
 _DECORATING = object()
 
@@ -42,8 +43,24 @@ class Exercise:
     mistakes: list[Attempt] = field(default_factory=list, init=False)
     alternatives: list[Attempt] = field(default_factory=list, init=False)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.kind, Kind):
+            raise BdlearnError(
+                "after the id comes the kind of answer, with brackets: `Plot()`, `Function(inputs)`"
+            )
+        lists = {"topics": self.topics, "hints": self.hints}
+        for name, value in (
+            lists | {name: getattr(self.kind, name, ()) for name in ("rubric", "leaks")}
+        ).items():
+            if not isinstance(value, list | tuple):
+                raise BdlearnError(f"`{name}` must be a list in square brackets, even of one")
+        if not isinstance(self.points, int | float) or self.points < 0:
+            raise BdlearnError("`points` must be a number, 0 or more, with no quotes")
+
     def mistake(self, message: str, answer: Any = _DECORATING) -> Callable[[Any], None] | None:
         """Name a plausible wrong answer. Give the answer, or decorate a function."""
+        if not isinstance(message, str):
+            raise BdlearnError("a mistake's message comes first: `exercise.mistake(message, answer)`")
         if answer is _DECORATING:
             return lambda function: self.mistakes.append(self._attempt(function, message))
         self.mistakes.append(self._attempt(answer, message))

@@ -17,6 +17,7 @@ BLOCK = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 LINE_MARK = re.compile(r" *#+ *SOLUTION *$", re.MULTILINE | re.IGNORECASE)
+NEAR_MARK = re.compile(r"#[^\n\"']*(SOLUTION|CHECKER).*")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
@@ -73,6 +74,11 @@ def handout_cells(sheet: Sheet) -> list[Cell]:
         if cell.is_answer:
             source = starter(
                 source, [card.variable for card in sheet.cards.values() if card.answer_cell == index]
+            )
+        if cell.type == "code" and (stray := NEAR_MARK.search(source)):
+            raise BdlearnError(
+                f"{sheet.id}, cell {index + 1}: `{stray[0]}` would hide nothing. The markers are `# SOLUTION` "
+                "at a line's end, `# BEGIN SOLUTION` with `# END SOLUTION`, and `# CHECKER` as a first line."
             )
         if index in checks and checks[index].hints:
             source += f'\n# Stuck? Run hint("{checks[index].id}")'

@@ -9,7 +9,7 @@ from bdlearn.checking.handout import handout_cells
 from bdlearn.checking.key import Key
 from bdlearn.checking.kinds.function import Function
 from bdlearn.checking.kinds.model import Challenge
-from bdlearn.checking.sheet import Card, Sheet
+from bdlearn.checking.sheet import STUDENT_ID, Card, Sheet
 from bdlearn.errors import BdlearnError
 
 
@@ -66,6 +66,8 @@ def _problems(sheet: Sheet, card: Card, starter: Any) -> Iterator[str]:
     for seed in [sheet.hidden_seed] if exercise.kind.action in ("call", "predict") else ():
         yield from _key_problems(Key(exercise, seed))
     if sheet.is_personal(card.id):
+        if not any(cell.is_answer and STUDENT_ID in cell.binds for cell in sheet.cells):
+            yield "mark the STUDENT_ID line `# SOLUTION`, or every handout carries the same id"
         classmates = [Key(sheet.load(card.id, student=f"student {number}")) for number in range(8)]
         if all(key.check(exercise.solution).passed for key in classmates):
             yield "it uses STUDENT_ID, yet eight students all have the same answer"

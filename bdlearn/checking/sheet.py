@@ -154,10 +154,13 @@ class Sheet:
         card = self.cards[exercise_id]
         names = _Variables(student)
         solution = ...
-        for index in self.cells_needed(exercise_id):
+        needed = self.cells_needed(exercise_id)
+        for index, cell in enumerate(self.cells[: card.checker_cell + 1]):
+            if index not in needed and not cell.star_imports:
+                continue
             try:
                 with quietly(), repeatably():
-                    exec(self.cells[index].code, names)
+                    exec(cell.code if index in needed else cell.star_imports, names)
             except BdlearnError:
                 raise
             except Exception as error:

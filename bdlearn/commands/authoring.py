@@ -85,6 +85,7 @@ def new(options: argparse.Namespace) -> None:
 def build(options: argparse.Namespace) -> None:
     os.environ["MPLBACKEND"] = "agg"  # no window for the solutions' figures
     from bdlearn.checking import building, catalogue
+    from bdlearn.grading.preview import rehearse
     from bdlearn.teaching.assignments import load_assignments, write_in_borrowed
     from bdlearn.teaching.sealing import sealed_handout
 
@@ -94,5 +95,5 @@ def build(options: argparse.Namespace) -> None:
     else:
         for path in write_in_borrowed(root):
             print(f"{path.name}: borrowed exercises written in. Reload it if you have it open.")
-        building.build(load_assignments(root), root / "exercises", options.only, handout=sealed_handout)
+        building.build(load_assignments(root), root / "exercises", options.only, sealed_handout, rehearse)
         print(f"Hand out the notebooks in {root / 'exercises'}. Keep solutions/ to yourself.")

@@ -1,10 +1,12 @@
 """`bdlearn check`."""
 
 import argparse
+import glob
 from pathlib import Path
 from textwrap import indent
 
 from bdlearn.commands import Commands
+from bdlearn.errors import BdlearnError
 
 
 def add_commands(commands: Commands) -> None:
@@ -18,6 +20,10 @@ def check(options: argparse.Namespace) -> None:
     from bdlearn.grading.preview import preview
     from bdlearn.grading.submitted import read_notebook
 
+    if not options.notebook.is_file():
+        near = sorted(options.notebook.parent.glob(f"{glob.escape(options.notebook.stem)}*.ipynb"))
+        advice = f"Did you mean {near[0]}?" if near else "Give the path of one .ipynb file."
+        raise BdlearnError(f"There is no notebook at {options.notebook.absolute()}. {advice}")
     result, worth = preview(read_notebook(options.notebook.read_bytes()))
     width = max(map(len, worth), default=0)
     for answer in result.answers:

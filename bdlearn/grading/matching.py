@@ -101,9 +101,12 @@ class _Index:
         # Some sites put the student number in the name, and students put it in the file's name.
         parts = _parts(sender.name if sender.platform else sender.id)
         by_part = self._with_ids(part for part in parts if len(part) > 2)
-        for found in (by_id, self.by_name.get(name, []), by_part):
+        names = [_squashed(part) for part in sorted(parts) if len(_words(part)) > 1 and not sender.platform]
+        by_full_name = list({s.id: s for part in names for s in self.by_name.get(part, [])}.values())
+        for found in (by_id, self.by_name.get(name, []), by_part, by_full_name):
             if len(found) == 1:
-                by_word = found is by_part and not re.search(r"\d{4}", " ".join([found[0].id, sender.name]))
+                numbered = re.search(r"\d{4}", " ".join([found[0].id, sender.name]))
+                by_word = found is by_full_name or (found is by_part and not numbered)
                 doubt = f'Matched to the roster by part of "{sender.name or sender.id}".'
                 return Match((found[0],), doubt=doubt if by_word else "")
             if found:

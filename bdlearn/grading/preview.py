@@ -3,6 +3,9 @@
 from contextlib import closing
 
 from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.cells import Cell
+from bdlearn.checking.handout import worked
+from bdlearn.checking.sheet import Sheet
 from bdlearn.errors import BdlearnError
 from bdlearn.grading.grader import Grader, Job, Limits
 from bdlearn.grading.results import NotebookResult
@@ -19,12 +22,33 @@ def preview(notebook: StudentNotebook) -> tuple[NotebookResult, dict[str, float]
     sheet = recognise(notebook, built_in_sheets())
     if sheet is None:
         raise BdlearnError(
-            "This is not one of the course's exercise notebooks. If it is your instructor's own, "
-            "copy back the handout's first cell, which loads the checks."
+            "This is not one of the course's exercise notebooks, which are in exercises/. If it is your "
+            "instructor's own, copy back the handout's first cell, which loads the checks."
         )
     with Grader([sheet], confined=False, workers=1, hidden=False) as grader:
         [(_, result)] = grader.grade([Job(None, sheet, notebook)])
     return result, {card.id: card.points for card in sheet.cards.values()}
+
+
+def rehearse(sheet: Sheet) -> list[str]:
+    """Grade an author's own answers as a student's, and return why they miss full marks, if they do."""
+    notebook = StudentNotebook(
+        tuple(Cell(cell.type, worked(cell.source)) for cell in sheet.cells if not cell.is_checker)
+    )
+    try:
+        grader = Grader([sheet], workers=1)
+    except BdlearnError:  # this system cannot confine, and the code is the author's own
+        grader = Grader([sheet], workers=1, confined=False)
+    with grader:
+        [(_, result)] = grader.grade([Job(None, sheet, notebook)])
+    lost = [a.exercise_id for a in result.answers if a.verdict.status not in ("passed", "recorded")]
+    if not lost:
+        return []
+    return [
+        f"{', '.join(lost)}: your own answer gets no marks when it is graded as a student's. That run goes "
+        "from top to bottom, with no CHECKER cell, no file beside the notebook and no network.",
+        *result.notes,
+    ]
 
 
 def _from_sealed(notebook: StudentNotebook) -> tuple[NotebookResult, dict[str, float]] | None:

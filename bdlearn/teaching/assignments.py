@@ -114,7 +114,8 @@ def _helpers_only(cell: Cell) -> Cell:
 def _question_cells(questions: list[Question], seed: str) -> Iterator[Cell]:
     vignette = ""
     for question in questions:
-        posed = question.pose(seed)
+        # The seed settles where the right option falls, so it draws on text that students never see.
+        posed = question.pose(f"{seed} {question.right} {question.wrong}")
         options = dict(zip("ABC", posed.options, strict=True))
         key, variable = "ABC"[posed.key], re.sub(r"\W|^(?=\d)", "_", posed.id)
         passage, vignette = posed.vignette if posed.vignette != vignette else "", posed.vignette

@@ -25,7 +25,7 @@ def sealed_handout(sheet: Sheet) -> str:
     loader = Cell(
         "code",
         "# Run this cell first. It loads the checks and hints of this assignment.\n"
-        f'import bdlearn\n\nbdlearn.load_checks("""\n{lines}\n""")',
+        f'import bdlearn\nfrom bdlearn import check, hint\n\nbdlearn.load_checks("""\n{lines}\n""")',
     )
     cells = handout_cells(sheet)
     cells.insert(next(index for index, cell in enumerate(cells) if cell.type == "code"), loader)

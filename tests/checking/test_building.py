@@ -39,12 +39,34 @@ def test_a_sound_exercise_is_built_without_its_solution(tmp_path):
         (("# CHECKER", "# checks"), "first line is `# CHECKER`"),
         (('Exercise("t.double"', 'Exercise("t.other"'), "needs a cell"),
         (('Exercise("t.double"', 'Exercise(f"t.{1}"'), "plain literals"),
+        (("4)]))", '4)]), hints="Add.")'), "`hints` must be a list"),
+        (("4)]))", '4)], leaks=Leak("Peeks.", abs)))'), "`leaks` must be a list"),
+        (("4)]))", '4)]), points="2")'), "`points` must be a number"),
+        (("Function(lambda", "Written('Says why.') or Function(lambda"), "`rubric` must be a list"),
+        (("Function(lambda", "Plot or Function(lambda"), "with brackets"),
+        (('"Squared.", lambda x: x * x', 'lambda x: x * x, "Squared."'), "message comes first"),
     ],
 )
 def test_a_faulty_check_stops_the_build(tmp_path, change, told):
     with pytest.raises(BdlearnError, match=told):
         build([sheet(checker=CHECKER.replace(*change))], tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("line", ["n = 2  # SOLUTION: step 1", "# BEGIN_SOLUTION", "n = 2\n# CHECKER"])
+def test_a_mistyped_marker_lets_no_solution_out(tmp_path, line):
+    with pytest.raises(BdlearnError, match="cell 1: .* would hide nothing"):
+        build([sheet(line)], tmp_path)
+
+
+def test_a_star_import_is_followed_without_running_the_rest_of_its_cell():
+    built = sheet("from math import *\n1 / 0", answer="def double(x):\n    return sqrt(4) * x  # SOLUTION")
+    assert built.load("t.double").solution(4) == 8
+
+
+def test_a_handout_may_not_carry_the_authors_student_id():
+    answer = "def double(x):\n    return len(STUDENT_ID) * x  # SOLUTION"
+    assert any("same id" in problem for problem in prove(sheet('STUDENT_ID = "me"', answer=answer)))
 
 
 def test_a_handout_must_run_and_must_not_pass():

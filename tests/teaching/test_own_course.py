@@ -140,3 +140,46 @@ def test_every_built_in_exercise_can_be_borrowed(tmp_path):
 def test_an_unknown_id_is_named(tmp_path):
     with pytest.raises(BdlearnError, match="evaluation.losses"):
         borrowing(tmp_path, "evaluation.loses")
+
+
+def test_the_first_cell_alone_brings_check_and_hint(code, monkeypatch):
+    monkeypatch.setattr(catalogue, "registered", {})
+    names = {}
+    exec(code[0], names)
+    assert (names["check"], names["hint"]) == (bdlearn.check, bdlearn.hint)
+
+
+def test_what_students_see_of_a_question_does_not_settle_its_right_letter(tmp_path):
+    (tmp_path / "questions").mkdir()
+    letters = set()
+    for reason in range(12):
+        (tmp_path / "questions/own.toml").write_text(
+            '[[question]]\nid = "own.q"\ntopics = []\nask = "Rates rise. Prices:"\n'
+            f'right = {{ text = "fall.", why = "Reason {reason}." }}\n'
+            'wrong = [{ text = "rise.", why = "No." }, { text = "stay.", why = "Nor that." }]'
+        )
+        letters.add(borrowing(tmp_path, "own.q").load("own.q").solution)
+    assert letters == set("ABC")
+
+
+def test_an_assignment_that_no_student_could_pass_is_not_built(tmp_path, capsys):
+    data = tmp_path / "rate.txt"
+    data.write_text("0.04")
+    sources = [
+        f"rate = float(open({str(data)!r}).read())",
+        "doubled = 2 * rate  # SOLUTION",
+        'check("own.doubled", doubled)',
+        '# CHECKER\nfrom bdlearn.authoring import *\ne = Exercise("own.doubled")\ne.also_right(0.08)',
+    ]
+    (tmp_path / "solutions").mkdir()
+    (tmp_path / "solutions/a.ipynb").write_text(notebook_text([Cell("code", source) for source in sources]))
+    assert main(["build", str(tmp_path)]) == 1
+    assert "own.doubled: your own answer gets no marks" in capsys.readouterr().err
+    assert not list(tmp_path.glob("exercises/*"))
+
+
+def test_check_names_the_notebook_that_was_probably_meant(root, capsys):
+    assert main(["check", str(root / "exercises/homework")]) == main(["check", str(root)]) == 1
+    assert re.search(
+        r"Did you mean .*homework_1\.ipynb.*one \.ipynb file", capsys.readouterr().err, re.DOTALL
+    )
