@@ -17,7 +17,7 @@ from bdlearn.grading.submitted import StudentNotebook, recognise
 def preview(notebook: StudentNotebook) -> tuple[NotebookResult, dict[str, float]]:
     """The result, and what each exercise is worth."""
     # A private assignment may borrow built-in exercises, so its own checks come first.
-    if any("load_checks(" in code for code in notebook.code_cells) and (sealed := _from_sealed(notebook)):
+    if notebook.loads_checks and (sealed := _from_sealed(notebook)):
         return sealed
     sheet = recognise(notebook, built_in_sheets())
     if sheet is None:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
+from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.checking.cells import Cell
 from bdlearn.checking.sheet import Sheet
 from bdlearn.checking.verdict import HEADINGS
@@ -30,6 +31,11 @@ class StudentNotebook:
     @cached_property
     def code_cells(self) -> list[str]:
         return [cell.source for cell in self.cells if cell.type == "code"]
+
+    @property
+    def loads_checks(self) -> bool:
+        """Whether it has the first cell of a private course's handout."""
+        return any("load_checks(" in code for code in self.code_cells)
 
 
 def read_notebook(content: bytes) -> StudentNotebook:
@@ -100,7 +106,7 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
         return len(ids & checked) + len(prompts & texts), len(others & texts), -len(ids)
 
     if sheets and traces(best := max(sheets, key=traces))[0]:
-        return best
+        return None if _only_borrows_from(best, notebook, checked) else best
     defined = {a or b for code in notebook.code_cells for a, b in DEFINITION.findall(code)}
 
     def answered(sheet: Sheet) -> tuple[bool, int, int]:
@@ -110,6 +116,13 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
         return found + kept >= 3 and 3 * found >= 2 * len(variables) > 0, found, kept
 
     return best if sheets and answered(best := max(sheets, key=answered))[0] else None
+
+
+def _only_borrows_from(sheet: Sheet, notebook: StudentNotebook, checked: set[str]) -> bool:
+    """Whether this is an instructor's own assignment, which must not be graded as a built-in one."""
+    ids = _traits(sheet)[0]
+    mostly_others = len(ids & checked) < min(len(checked - ids), len(ids) / 2)
+    return (notebook.loads_checks or mostly_others) and any(sheet is other for other in built_in_sheets())
 
 
 @lru_cache(maxsize=256)

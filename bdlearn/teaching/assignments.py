@@ -21,9 +21,9 @@ INCLUDE = re.compile(r"^ *#+ *INCLUDE +(.+)$", re.MULTILINE)
 def load_assignments(root: Path) -> list[Sheet]:
     sheets = read_sheets(root)
     if not sheets:
-        raise BdlearnError(
-            f"{root} is not a course: it has no solutions/*.ipynb. `bdlearn new DIR` starts one."
-        )
+        above = [folder for folder in root.absolute().parents[:2] if any(folder.glob("solutions/*.ipynb"))]
+        advice = f"Did you mean {above[0]}?" if above else "`bdlearn new DIR` starts one."
+        raise BdlearnError(f"{root} is not a course: it has no solutions/*.ipynb. {advice}")
     return [
         Sheet(
             sheet.id,

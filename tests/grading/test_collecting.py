@@ -280,6 +280,13 @@ def test_a_plain_roster_is_joined_by_name_and_strangers_are_still_graded(room):
     assert "Matches nobody on the roster" in room.page("report.html")
 
 
+def test_a_full_name_within_a_files_name_is_matched_and_flagged(room):
+    download = room.zip({"Noe Otera hw (1).ipynb": FULL, "Mara hw.ipynb": ONE})
+    book = room.run(download, roster="id,name\n1,Noe Otera\n2,Mara Quill\n")
+    assert book["1"]["score"] == "4" and "by part of" in book["1"]["needs_a_look"]
+    assert book["2"]["status"] == "nothing handed in"
+
+
 def test_namesakes_are_never_guessed_at(room):
     download = room.zip({"leesam_101_880_a.ipynb": FULL, "leesam_102_881_a.ipynb": ONE})
     missing = "nothing handed in"

@@ -80,6 +80,13 @@ def test_an_assignment_is_recognised_by_what_is_left_of_it(deleted):
     assert recognise(notebook, [*built_in_sheets(), SHEET]) is SHEET
 
 
+@pytest.mark.parametrize("own", ['bdlearn.load_checks("eJwL")', 'check("own.a", a)\ncheck("own.b", b)'])
+def test_a_private_assignment_is_not_taken_for_the_module_that_it_borrows_from(own):
+    borrowed = 'check("dividend_cut.recall", recall)'
+    assert recognise(StudentNotebook(cells(borrowed)), built_in_sheets()).id.startswith("07")
+    assert recognise(StudentNotebook(cells(own, borrowed)), built_in_sheets()) is None
+
+
 def test_assignments_that_share_exercises_are_told_apart():
     shorter = replace(SHEET, id="shorter", cells=SHEET.cells[:5])
     for sheet in (SHEET, shorter):

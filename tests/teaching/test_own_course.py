@@ -111,6 +111,11 @@ def test_new_overwrites_nothing_and_build_needs_a_course(root, tmp_path, capsys)
     assert re.search("already has.*not a course", capsys.readouterr().err, re.DOTALL)
 
 
+def test_a_path_inside_a_course_points_to_the_course(root):
+    with pytest.raises(BdlearnError, match=re.escape(f"Did you mean {root}?")):
+        load_assignments(root / "solutions/homework_1.ipynb")
+
+
 def borrowing(folder, ids):
     (folder / "solutions").mkdir(exist_ok=True)
     (folder / "solutions/a.ipynb").write_text(
