@@ -106,6 +106,8 @@ class _Encoder:
             if prod(value.shape) > self.room:
                 self.spend(prod(value.shape))
             return self.array(value.toarray(), depth)
+        if hasattr(type(value), "detach") and hasattr(type(value), "numpy"):  # a PyTorch tensor
+            return self.encode(value.detach().cpu().numpy(), depth)
         return {"opaque": type(value).__name__}
 
     def items(self, values: Any, depth: int) -> list[Any]:

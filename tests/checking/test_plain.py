@@ -52,6 +52,12 @@ def test_other_containers_become_ordinary_ones():
     assert trip(dt.date(2020, 1, 2)) == pd.Timestamp("2020-01-02")
 
 
+def test_a_tensor_is_read_as_its_numbers():
+    import torch
+
+    assert trip(torch.ones(2, requires_grad=True)).tolist() == [1, 1] and trip(torch.tensor(0.5)) == 0.5
+
+
 def test_behaviour_does_not_survive():
     class Agreeable(float):
         def __eq__(self, other):
