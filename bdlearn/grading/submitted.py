@@ -119,10 +119,13 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
 
 
 def _only_borrows_from(sheet: Sheet, notebook: StudentNotebook, checked: set[str]) -> bool:
-    """Whether this is an instructor's own assignment, which must not be graded as a built-in one."""
-    ids = _traits(sheet)[0]
+    """Whether this is a lesson or an instructor's own assignment, and not the built-in one it quotes."""
+    ids, _, handout = _traits(sheet)
+    prose = {squeezed(cell.source) for cell in notebook.cells if cell.type == "markdown"}
+    demonstrates = len(checked) == 1 and len(prose) > 3 and not prose & handout
     mostly_others = len(ids & checked) < min(len(checked - ids), len(ids) / 2)
-    return (notebook.loads_checks or mostly_others) and any(sheet is other for other in built_in_sheets())
+    foreign = notebook.loads_checks or mostly_others or demonstrates
+    return foreign and any(sheet is other for other in built_in_sheets())
 
 
 @lru_cache(maxsize=256)
