@@ -20,7 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(options.run(options) or 0)
     except (BdlearnError, OSError) as error:
-        print(f"bdlearn: {error}", file=sys.stderr)
+        about_a_file = (
+            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        )
+        print(f"bdlearn: {about_a_file or error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -34,5 +34,6 @@ def find_module(name: str | int) -> Module:
     start = start.zfill(2) if start.isdigit() else start
     found = [module for module in modules().values() if module.id.startswith(start)]
     if len(found) != 1:
-        raise BdlearnError(f"{name!r} does not pick out one module. The modules are: {', '.join(modules())}.")
+        problem = f"{name!r} does not pick out one module" if start else "Name a module"
+        raise BdlearnError(f"{problem}. The modules are: {', '.join(modules())}.")
     return found[0]

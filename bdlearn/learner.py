@@ -49,7 +49,7 @@ def solution(exercise_id: str) -> "Note":
     return catalogue.find(exercise_id).solution()
 
 
-def quiz(module: str | int, questions: int = 10, *, seed: int | str | None = None) -> "Quiz":
+def quiz(module: str | int = "", questions: int = 10, *, seed: int | str | None = None) -> "Quiz":
     """Ask questions on one module, such as `quiz("07")`, and explain each answer.
 
     Questions that you have not yet got right are chosen first. A `seed` gives the same quiz every time.

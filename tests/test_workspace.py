@@ -75,4 +75,5 @@ def test_a_deleted_notebook_comes_back(release):
 def test_unusable_folders_get_a_message(tmp_path, capsys):
     (tmp_path / "file").write_text("")
     assert main(["init", str(course.ROOT)]) == main(["init", str(tmp_path / "file")]) == 1
-    assert "own source" in capsys.readouterr().err
+    told = capsys.readouterr().err
+    assert "own source" in told and "Errno" not in told
