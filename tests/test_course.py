@@ -62,7 +62,7 @@ def test_stored_outputs_are_whole_and_clean(path):
     for cell in (cell for cell in cells_of(path) if cell["cell_type"] == "code"):
         source = "".join(cell["source"])
         # nbval compares nothing for a cell stored as not run, so only widgets may be.
-        assert cell["execution_count"] or re.search(r"interact|quiz\(|tqdm|progress", source), source
+        assert cell["execution_count"] or "widget" in cell["metadata"].get("tags", []), source
         assert not re.search("nbval.(ignore|skip)", source + str(cell["metadata"]), re.IGNORECASE)
         for output in cell["outputs"]:
             data = output.get("data", {})

@@ -25,6 +25,7 @@ def store_outputs(path: Path) -> None:
         if any(WIDGET in output.get("data", {}) for output in cell.get("outputs", [])):
             # A widget is dead without its kernel, so the cell is stored as not yet run.
             cell.outputs, cell.execution_count = [], None
+            cell.metadata.tags = sorted({*cell.metadata.get("tags", []), "widget"})
     nbformat.write(notebook, path)
 
 

@@ -40,9 +40,10 @@ def test_the_server_wants_its_token_and_listens_on_loopback_only(installed):
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN" and s.laddr.port == port} == {"127.0.0.1"}
 
 
-def test_it_opens_at_the_start_page(installed):
-    installed.page.goto(f"{installed.address}/?token={installed.token}")
-    expect(installed.notebook.get_by_role("heading", name="Start here")).to_be_visible()
+def test_it_opens_at_the_start_page(installed, browser):
+    with browser.new_page() as page:
+        page.goto(f"{installed.address}/?token={installed.token}")
+        expect(page.get_by_role("heading", name="Start here")).to_be_visible()
 
 
 def test_a_mistake_is_named_and_then_the_right_answer_passes(installed):
@@ -63,6 +64,7 @@ def test_a_mistake_is_named_and_then_the_right_answer_passes(installed):
 
 
 def test_a_notebook_that_needs_an_extra_gives_the_command(installed):
+    installed.close_all()
     installed.new_notebook("import bdlearn\nbdlearn.needs('cases')")
     output = installed.run_cell(0)
     expect(output).to_contain_text("%pip install")
