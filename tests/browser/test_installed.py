@@ -50,6 +50,7 @@ def test_a_mistake_is_named_and_then_the_right_answer_passes(installed):
     installed.open("exercises/07_training_evaluation.ipynb")
     installed.run_cell(installed.find_cell("from bdlearn import"))
     answer = installed.find_cell("precision = ...")
+    installed.run_cell(answer)
     expect(installed.run_cell(answer + 1)).to_contain_text("Not attempted")
 
     def enter(text):
