@@ -1,7 +1,7 @@
-"""ArimaSearch against a plain statsmodels grid: `python benchmarks/forecasting.py [--quick]`.
+"""ArimaSearch against a plain statsmodels grid: `python benchmarks/forecasting.py [--parts N]`.
 
 Both try the same 18 orders from the same 6 origins, six months ahead. ArimaSearch is timed on all 768 parts.
-The plain grid would take some 25 minutes, so it is timed, and the errors are compared, on a random sample.
+The plain grid needs some 15 minutes of processor time for those, so by default it gets a random 48.
 """
 
 import argparse
@@ -32,10 +32,16 @@ def plain_grid(costs: np.ndarray, search: ArimaSearch) -> float:
     return float(np.nanmin(scores))
 
 
+def timed_grid(costs: np.ndarray, search: ArimaSearch) -> tuple[float, float]:
+    started = time.process_time()
+    with warnings.catch_warnings(action="ignore"):  # of poor starting values, and of fits that stop early
+        return plain_grid(costs, search), time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="give the plain grid 3 parts, not 48")
-    size = 3 if parser.parse_args().quick else 48
+    parser.add_argument("--parts", type=int, default=48, help="how many the plain grid gets, up to 768")
+    size = parser.parse_args().parts
     history = load_unit_costs().iloc[:42]
     sample = history.sample(size, axis=1, random_state=0)
 
@@ -46,10 +52,8 @@ def main() -> None:
     ArimaSearch(horizon=6, n_jobs=-1).fit(history)
     all_cores = time.perf_counter() - wall
 
-    cpu = time.process_time()
-    with warnings.catch_warnings(action="ignore"):  # of poor starting values, and of fits that stop early
-        plain_mape = np.mean([plain_grid(costs, search) for costs in sample.to_numpy().T])
-    plain = (time.process_time() - cpu) / size
+    grids = (joblib.delayed(timed_grid)(costs, ArimaSearch(horizon=6)) for costs in sample.to_numpy().T)
+    plain_mape, plain = np.mean(joblib.Parallel(n_jobs=-1)(grids), axis=0)
     our_mape = search.best_mape_[sample.columns].mean()
 
     print(f"ArimaSearch, all {history.shape[1]} parts: {ours:.4f} CPU s a part")
