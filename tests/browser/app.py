@@ -2,12 +2,11 @@
 
 import os
 import socket
-import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 
-from lab import PATIENCE
+from lab import PATIENCE, running
 from playwright.sync_api import expect
 
 
@@ -18,24 +17,9 @@ def start_app(name, folder, *options, environment=None):
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "bdlearn", "app", name, "--no-browser", "--port", str(port), *options]
     log = folder / "app.log"
-    with log.open("wb") as output:
-        server = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=os.environ | (environment or {}),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
-    try:
+    with running(command, folder, os.environ | (environment or {}), log) as server:
         _wait_for(server, port, log)
         yield f"http://127.0.0.1:{port}"
-    finally:
-        server.terminate()
-        try:
-            server.wait(20)
-        except subprocess.TimeoutExpired:
-            server.kill()
 
 
 def _wait_for(server, port, log):

@@ -61,12 +61,18 @@ def start_server(command, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     arguments = [*map(str, command), "start", str(root), "--no-browser", "--port", str(port)]
+    with running(arguments, folder, environment, log) as server:
+        yield Server(root, *_wait_for(server, folder / "jupyter_runtime_dir", log))
+
+
+@contextmanager
+def running(command, folder, environment, log):
     with log.open("wb") as output:
         server = subprocess.Popen(
-            arguments, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
     try:
-        yield Server(root, *_wait_for(server, folder / "jupyter_runtime_dir", log))
+        yield server
     finally:
         server.terminate()
         try:
