@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bdlearn import course
 from bdlearn.errors import BdlearnError
+from bdlearn.files import write_whole
 
 STATE_FOLDER = ".bdlearn"  # its presence is what makes a folder a workspace
 DEFAULT_NAME = "bdlearn-workspace"
@@ -45,27 +46,27 @@ def prepare(root: Path, source: Path = course.ROOT) -> Changes:
             content = shipped.read_bytes()
             _hand_out(content, root / folder / shipped.name, known, changes)
             known.add(_digest(content))
-    _replace(record, "\n".join(sorted(known)).encode())
+    write_whole(record, "\n".join(sorted(known)).encode())
     return changes
 
 
 def _hand_out(content: bytes, target: Path, known: set[str], changes: Changes) -> None:
     if not target.exists():
-        _replace(target, content)
+        write_whole(target, content)
         changes.added.append(target)
         return
     theirs, ours = _digest(target.read_bytes()), _digest(content)
     if theirs == ours:
         return
     if theirs in known:
-        _replace(target, content)
+        write_whole(target, content)
         changes.refreshed.append(target)
     elif ours not in known:
         beside, number = target.with_stem(f"{target.stem}_new"), 1
         while beside.exists():
             number += 1
             beside = target.with_stem(f"{target.stem}_new{number}")
-        _replace(beside, content)
+        write_whole(beside, content)
         changes.set_beside.append(beside)
 
 
@@ -78,10 +79,3 @@ def _digest(notebook: bytes) -> str:
     except (ValueError, KeyError, TypeError):
         pass  # a damaged notebook matches nothing we handed out, so it is left alone
     return hashlib.sha256(notebook).hexdigest()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Write all of it or none of it."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)

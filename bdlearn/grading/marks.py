@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bdlearn.errors import BdlearnError
+from bdlearn.files import write_whole
 from bdlearn.grading.gradebook import TOTAL, Row, figure, sheets_of
-from bdlearn.grading.output import Output, digest, write_whole
+from bdlearn.grading.output import Output, digest
 from bdlearn.grading.roster import loose_id
 from bdlearn.grading.store import Store
 from bdlearn.tabular import Table, heading, inert, number, parse_table, table_text

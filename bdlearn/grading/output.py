@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bdlearn.errors import BdlearnError
+from bdlearn.files import write_whole
 
 STATE_FOLDER = ".bdlearn-grading"  # its presence is what makes a folder ours
 OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*")
@@ -17,21 +18,6 @@ OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all of it or none of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except PermissionError:
-        raise BdlearnError(
-            f"{path} cannot be written. If it is open in a spreadsheet, close it and run again."
-        ) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 class Output:

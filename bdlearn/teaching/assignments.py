@@ -12,6 +12,7 @@ from bdlearn.checking.cells import Cell
 from bdlearn.checking.handout import notebook_text, worked
 from bdlearn.checking.sheet import Sheet
 from bdlearn.errors import BdlearnError
+from bdlearn.files import write_whole
 from bdlearn.study.bank import all_questions, read_questions
 from bdlearn.study.questions import Question
 
@@ -46,9 +47,8 @@ def write_in_borrowed(root: Path) -> Iterator[Path]:
             ]
             for number, stored in enumerate(notebook["cells"]):
                 stored["id"] = f"cell-{number}"  # two borrowings may have come with the same ids
-            draft = path.with_suffix(".part")
-            draft.write_text(json.dumps(notebook | {"nbformat_minor": 5}, indent=1), encoding="utf-8")
-            yield draft.replace(path)
+            write_whole(path, json.dumps(notebook | {"nbformat_minor": 5}, indent=1).encode())
+            yield path
 
 
 def _borrowed(cell: Cell, assignment: str, root: Path) -> list[Cell]:
