@@ -1,11 +1,24 @@
-"""The helper package of the bdlearn course. These are the names that a learner types."""
+"""The helper package of the bdlearn course. These are the names that a learner types.
 
-# Each of these imports pandas and its kin only when called, which keeps `import bdlearn` instant.
-from bdlearn.extras import needs
-from bdlearn.learner import check, exam, hint, load_checks, progress, quiz, review, solution
-from bdlearn.personal import personal_numbers
+Each function imports its machinery only when it is called, which keeps `import bdlearn` instant.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from bdlearn.checking.personal import personal_numbers
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.extras import needs
+
+if TYPE_CHECKING:
+    from bdlearn.checking.verdict import Note, Verdict
+    from bdlearn.study.exam import Exam
+    from bdlearn.study.pages import Page
+    from bdlearn.study.quiz import Quiz
 
 __all__ = [
+    "BdlearnError",
     "check",
     "exam",
     "hint",
@@ -17,3 +30,89 @@ __all__ = [
     "review",
     "solution",
 ]
+
+_hints_shown: Counter[str] = Counter()
+
+
+def check(exercise_id: str, answer: Any = ...) -> "Verdict":
+    """Judge an answer. The verdict has `.passed` and `.message`; a wrong answer never raises."""
+    from bdlearn.checking import catalogue
+    from bdlearn.study import store
+
+    verdict = catalogue.find(exercise_id).check(answer)
+    if verdict.status in ("passed", "failed"):
+        store.save_verdict(exercise_id, verdict.passed)
+    return verdict
+
+
+def hint(exercise_id: str) -> "Note":
+    """Show the next hint, under the ones already shown."""
+    from bdlearn.checking import catalogue
+    from bdlearn.checking.verdict import Note
+
+    hints = catalogue.find(exercise_id).hints
+    if not hints:
+        return Note("No hint", exercise_id, "This exercise has no hints.")
+    shown = _hints_shown[exercise_id] = min(_hints_shown[exercise_id] + 1, len(hints))
+    text = "\n".join(f"{number}. {words}" for number, words in enumerate(hints[:shown], start=1))
+    onward = (
+        "Run this again for the next one."
+        if shown < len(hints)
+        else f'Last resort: `solution("{exercise_id}")`.'
+    )
+    return Note(f"Hint {shown} of {len(hints)}", exercise_id, f"{text}\n\n{onward}")
+
+
+def solution(exercise_id: str) -> "Note":
+    """Show the worked solution with its reasoning."""
+    from bdlearn.checking import catalogue
+
+    return catalogue.find(exercise_id).solution()
+
+
+def quiz(module: str | int = "", questions: int = 10, *, seed: int | str | None = None) -> "Quiz":
+    """Ask questions on one module, such as `quiz("07")`, and explain each answer.
+
+    Questions that you have not yet got right are chosen first. A `seed` gives the same quiz every time.
+    """
+    from bdlearn.study.quiz import start
+
+    return start(module, questions, seed)
+
+
+def exam(
+    questions: int = 60,
+    minutes: float | None = None,
+    *,
+    modules: Iterable[str | int] | str | int | None = None,
+    seed: int | str | None = None,
+) -> "Exam":
+    """Start a timed mock exam on the core modules, or on `modules`. The pass mark is 70%.
+
+    The clock starts at once, and allows 90 seconds a question unless you give `minutes`.
+    """
+    from bdlearn.study.exam import start
+
+    return start(questions, minutes, modules, seed)
+
+
+def review() -> "Quiz | Page":
+    """Ask again the missed questions that are due, and list the exercises that you have yet to put right."""
+    from bdlearn.study.review import start
+
+    return start()
+
+
+def progress() -> "Page":
+    """Show your mastery by module and topic, and what to do next."""
+    from bdlearn.study.progress import show
+
+    return show()
+
+
+def load_checks(sealed: str) -> None:
+    """Load the checks of an instructor's assignment. The handout's first cell calls this."""
+    from bdlearn.checking import catalogue
+    from bdlearn.teaching.sealed import unseal
+
+    catalogue.registered.update(unseal(sealed))

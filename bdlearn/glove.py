@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 CHUNK = 2048  # pairs of words handled at once, so that their vectors stay in the processor's cache
 NUMBER = re.compile(rb"[-+]?(?:\d*+\.)?\d++(?:[eE][-+]?\d+)?")

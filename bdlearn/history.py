@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 LONGEST_HISTORY = 62  # a history is packed into the bits of one integer
 

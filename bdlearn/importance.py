@@ -14,7 +14,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 Groups = Mapping[
     Any, Sequence[Any]

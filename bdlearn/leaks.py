@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 FUTURE, OWN_LABEL, HELD_OUT = "later rows", "a row's own label", "the held-out rows"
 

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from IPython.display import display
 
 from bdlearn.data.packaged import packaged_file
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 # What is drawn with Leaflet alone. Tiles, pins, pop-ups and plugins all fetch something.
 SELF_CONTAINED = (

@@ -9,7 +9,7 @@ import huggingface_hub.utils as hub
 import torch
 import transformers
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 def best_device() -> torch.device:

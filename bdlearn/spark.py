@@ -18,7 +18,7 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 DEFAULTS = {
     "spark.app.name": "bdlearn",

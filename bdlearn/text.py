@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, strip_accents_unicode
 from sklearn.utils import Tags
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 # Words on scikit-learn's stop list that can reverse or carry the meaning of a financial sentence.
 NEGATION = "not no never nor neither none nothing nobody without except but against"

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.metrics import confusion_matrix_at_thresholds
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 def cost_curve(y_true: ArrayLike, y_score: ArrayLike, *, miss: float, false_alarm: float) -> pd.Series:

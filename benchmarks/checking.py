@@ -10,8 +10,9 @@ from statistics import median
 
 os.environ["MPLBACKEND"] = "agg"
 
-from bdlearn import check, course
+from bdlearn import check
 from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.support import course
 
 
 def seconds(action: Callable[[], object]) -> float:

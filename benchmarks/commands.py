@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 
-from bdlearn import course
+from bdlearn.support import course
 
 SOLUTIONS = str(course.ROOT / "solutions" / "07_training_evaluation.ipynb")
 COMMANDS = [

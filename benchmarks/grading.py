@@ -27,10 +27,10 @@ import nbformat
 import psutil
 from assignment import QUESTIONS, answers_of, bdlearn_notebook, nbgrader_notebook
 
-from bdlearn import course
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.support import course
 
 CORES = os.cpu_count() or 1
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from bdlearn import course
-from bdlearn.checking.building import open_handout
 from bdlearn.checking.catalogue import built_in_sheets
-from bdlearn.checking.proving import prove
+from bdlearn.checking.sheets.building import open_handout
+from bdlearn.checking.sheets.proving import prove
 from bdlearn.cli import main
 from bdlearn.study.bank import module_questions
+from bdlearn.support import course
 
 SHEETS = {sheet.id: sheet for sheet in built_in_sheets()}
 LESSONS = sorted((course.ROOT / "notebooks").glob("*.ipynb"))

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bdlearn import course
 from bdlearn.data import DEMAND_FEATURES, demand_features, load_demand, true_response
-from bdlearn.errors import BdlearnError
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 
 @pytest.fixture(scope="module")

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
-from bdlearn.checking.proving import prove
-from bdlearn.checking.sheet import Sheet
-from bdlearn.cli import main
-from bdlearn.commands import apps, learning
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
+from bdlearn.checking.sheets.proving import prove
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.cli import apps, learning, main
 from bdlearn.data import load_unit_costs
 from bdlearn.study.bank import read_questions
 from bdlearn.teaching.assignments import load_assignments

@@ -7,9 +7,8 @@ from sklearn.base import clone
 from statsmodels.tsa.arima.model import ARIMA
 from statsmodels.tsa.arima_process import arma_generate_sample
 
-from bdlearn import arima, forecasting
-from bdlearn.errors import BdlearnError
-from bdlearn.forecasting import ArimaSearch
+from bdlearn.forecasting import ArimaSearch, arima
+from bdlearn.support.errors import BdlearnError
 
 FEW = [(0, 1, 0), (1, 0, 0), (0, 1, 1)]
 
@@ -75,7 +74,7 @@ def test_a_series_is_unmoved_by_its_neighbours_its_start_and_its_unit(seed, late
 
 def test_batches_and_cores_change_nothing(monkeypatch):
     search = ArimaSearch(FEW).fit(walks(1))
-    monkeypatch.setattr(forecasting, "BATCH", 3)
+    monkeypatch.setattr("bdlearn.forecasting.search.BATCH", 3)
     totals = []
     again = clone(search).set_params(n_jobs=2, progress=lambda jobs, total: totals.append(total) or jobs)
     pd.testing.assert_frame_equal(again.fit(walks(1)).mape_, search.mape_, rtol=1e-4)

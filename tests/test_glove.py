@@ -9,8 +9,8 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics.pairwise import cosine_similarity
 
 from bdlearn import glove
-from bdlearn.errors import BdlearnError
 from bdlearn.glove import cooccurrences, fit_glove, glove_loss, read_glove
+from bdlearn.support.errors import BdlearnError
 
 corpora = st.lists(st.lists(st.sampled_from("abcde"), max_size=9), max_size=6)
 CLEAN = "bank 0.5 -1 2e-1\nloan 1 2 3\n"

@@ -9,9 +9,9 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from bdlearn.data import simulate_clicks
-from bdlearn.errors import BdlearnError
 from bdlearn.history import GroupHistory
 from bdlearn.leaks import find_leaks
+from bdlearn.support.errors import BdlearnError
 
 ROW = st.tuples(
     st.sampled_from(["a", "b", None]), st.none() | st.integers(0, 6), st.sampled_from([0, 1, 1, None])

@@ -12,8 +12,8 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from bdlearn.errors import BdlearnError
 from bdlearn.importance import PermutationEliminator, correlated_groups, grouped_permutation_importance
+from bdlearn.support.errors import BdlearnError
 
 seeds = st.integers(0, 2**31)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn.errors import BdlearnError
 from bdlearn.leaks import FUTURE, HELD_OUT, OWN_LABEL, alter_rows, find_leaks
+from bdlearn.support.errors import BdlearnError
 
 TABLE = pd.DataFrame(
     {

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bdlearn import check, hint, needs, personal_numbers, solution
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 WORKED_EXAMPLES = {
     "dividend_cut.false_positives": 11,

@@ -7,8 +7,8 @@ import torch
 import transformers
 from transformers import AutoModelForSequenceClassification
 
-from bdlearn.errors import BdlearnError
 from bdlearn.pretrained import best_device, load_pretrained
+from bdlearn.support.errors import BdlearnError
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bdlearn import data
 from bdlearn.data.packaged import r_dataset
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 def test_stops_are_in_local_time_and_a_blank_is_not_a_no():

@@ -18,8 +18,8 @@ from sklearn.datasets import make_regression
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import RandomizedSearchCV
 
-from bdlearn.errors import BdlearnError
 from bdlearn.spark import start_spark
+from bdlearn.support.errors import BdlearnError
 
 # Short-lived Java processes spend much of their time optimising code that they never run again.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"

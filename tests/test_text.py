@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 from bdlearn.text import SIGNS, SPARED_WORDS, TextCleaner
 
 PIECES = [*"<>&;/-.,'’%$? \n", "<b>", "<!--", "&amp;", "é", "not", "n't", "The", "rates", "1999", "2.5"]

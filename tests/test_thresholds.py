@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 from bdlearn.thresholds import cheapest_threshold, cost_curve
 
 CASES = st.lists(st.tuples(st.integers(0, 1), st.integers(-3, 6)), min_size=1, max_size=30)

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from bdlearn import course, workspace
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.cli import main
+from bdlearn.support import course, workspace
 
 
 @pytest.fixture

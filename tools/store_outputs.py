@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from bdlearn.checking.handout import KERNEL
+from bdlearn.checking.sheets.handout import KERNEL
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 

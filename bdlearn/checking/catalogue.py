@@ -5,11 +5,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from bdlearn import course
-from bdlearn.checking.handout import worked
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.handout import worked
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.checking.verdict import Note, Verdict
-from bdlearn.errors import BdlearnError
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 if TYPE_CHECKING:
     from bdlearn.checking.key import Key

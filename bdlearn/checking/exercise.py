@@ -9,7 +9,7 @@ from typing import Any
 from bdlearn.checking.containment import quietly, repeatably
 from bdlearn.checking.kinds.base import Kind
 from bdlearn.checking.kinds.values import Value
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 _DECORATING = object()
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from bdlearn.checking import plain
-from bdlearn.checking.comparing import Comparison
+from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.fault import Fault, preview
 from bdlearn.checking.containment import quietly
 from bdlearn.checking.exercise import Exercise
-from bdlearn.checking.fault import Fault, preview
 from bdlearn.checking.kinds.base import Case
 from bdlearn.checking.kinds.function import Function, Twin
 from bdlearn.checking.kinds.values import Written
 from bdlearn.checking.observing import Observation, Outcome, Probe, observe
 from bdlearn.checking.verdict import Status, Verdict
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 PUBLIC_SEED = 0  # the notebook's checks use this one; the grader uses another
 

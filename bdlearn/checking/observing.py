@@ -122,7 +122,7 @@ def predict(model: Any, method: str, rows: Any, training: tuple[Any, Any] | None
 
 
 def _draw(plot: Any) -> Any:
-    from bdlearn.checking.figures import read_plot
+    from bdlearn.checking.comparing.figures import read_plot
 
     if (content := read_plot(plot)) is None:
         raise Unusable("not a plot")

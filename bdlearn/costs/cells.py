@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from dateutil.parser import parserinfo
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 Cell = str | float | date  # a workbook's cells have types; those of a CSV file are all text
 T = TypeVar("T")

@@ -13,8 +13,8 @@ import pandas as pd
 from bdlearn.costs import cells
 from bdlearn.costs.cells import Ambiguous, Cell, quoted, text
 from bdlearn.costs.sheets import Sheet, read_sheet
-from bdlearn.errors import BdlearnError
-from bdlearn.tabular import heading
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.tabular import heading
 
 MAX_PARTS = 5_000
 MAX_COSTS = 600_000

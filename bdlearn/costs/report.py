@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 
 from bdlearn.costs.reasons import QUESTIONS
 from bdlearn.costs.screening import Screening, flagged_parts, largest_sums
-from bdlearn.tabular import inert, table_text
+from bdlearn.support.tabular import inert, table_text
 
 FORMATS = {"month": "mmm yyyy", "first_month": "mmm yyyy", "largest_excess": "0%"}
 FORMATS |= dict.fromkeys(["at_stake", "over_expected"], "#,##0.00")

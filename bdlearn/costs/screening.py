@@ -8,7 +8,7 @@ import pandas as pd
 
 from bdlearn.costs.bands import LEVEL, make_bands
 from bdlearn.costs.reasons import likely_reason
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 MAX_MONTHS = 120  # older ones are left out
 MAX_REVIEW = 12

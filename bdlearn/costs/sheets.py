@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from bdlearn import tabular
 from bdlearn.costs.cells import Ambiguous, Cell, text
-from bdlearn.errors import BdlearnError
+from bdlearn.support import tabular
+from bdlearn.support.errors import BdlearnError
 
 MAX_CELLS = 5_000_000
 MAX_UNPACKED = 250_000_000  # bytes inside a workbook

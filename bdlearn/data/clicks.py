@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 START = pd.Timestamp("2025-03-03")  # a Monday
 DAYS = 15

@@ -7,7 +7,7 @@ import pandas as pd
 from dateutil.easter import easter
 
 from bdlearn.data.packaged import packaged_csv
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 class Product(NamedTuple):

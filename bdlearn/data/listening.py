@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 TRACKS = 6000
 SHORTEST, LONGEST = 8, 20  # tracks in a session

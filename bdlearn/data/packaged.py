@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 def packaged_file(package: str, path: str) -> Path:

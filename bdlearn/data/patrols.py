@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 def simulate_patrols(

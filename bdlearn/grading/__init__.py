@@ -1,1 +1,4 @@
-"""From a heap of submissions to a gradebook: collecting, confined running, scoring and reporting."""
+"""Grade a class. A submission travels through `intake`, `running`, `scoring` and `reports`, in that order.
+
+`batch` takes a whole class through all four. `grader` takes notebooks through the middle two.
+"""

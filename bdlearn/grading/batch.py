@@ -8,21 +8,21 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from bdlearn.checking.sheet import STUDENT_ID, Sheet
-from bdlearn.errors import BdlearnError
+from bdlearn.checking.sheets.sheet import STUDENT_ID, Sheet
 from bdlearn.grading import grader
-from bdlearn.grading.choosing import assignments_set, rows_for
-from bdlearn.grading.collecting import Piece, Portfolio, portfolios, read_pieces
-from bdlearn.grading.gradebook import Row, gradebook_csv
-from bdlearn.grading.marks import MarksFile
+from bdlearn.grading.intake.collecting import Piece, Portfolio, portfolios, read_pieces
+from bdlearn.grading.intake.roster import Roster, read_roster
+from bdlearn.grading.intake.submitted import read_notebook
 from bdlearn.grading.output import Output, digest
-from bdlearn.grading.pages import Pages, name_pages
-from bdlearn.grading.roster import Roster, read_roster
+from bdlearn.grading.reports.choosing import assignments_set, rows_for
+from bdlearn.grading.reports.gradebook import Row, gradebook_csv
+from bdlearn.grading.reports.marks import MarksFile
+from bdlearn.grading.reports.pages import Pages, name_pages
+from bdlearn.grading.reports.result_store import Store, key_for
+from bdlearn.grading.reports.upload import Upload, fill_export, named_column
+from bdlearn.grading.reports.wording import counted
 from bdlearn.grading.running.limits import Limits
-from bdlearn.grading.store import Store, key_for
-from bdlearn.grading.submitted import read_notebook
-from bdlearn.grading.upload import Upload, fill_export, named_column
-from bdlearn.grading.wording import counted
+from bdlearn.support.errors import BdlearnError
 
 
 @dataclass(frozen=True)

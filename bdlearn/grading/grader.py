@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import bdlearn
-from bdlearn.checking.sheet import Sheet
-from bdlearn.grading.results import NotebookResult
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running.confinement import require_confinement
 from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.running.planning import Handout, Plan, plan
 from bdlearn.grading.running.pool import Pool
 from bdlearn.grading.running.trace import Trace
-from bdlearn.grading.submitted import StudentNotebook
+from bdlearn.grading.scoring.results import NotebookResult
 
 # Keys and scoring need pandas, which is put off until the warm parent has begun its own imports.
 if TYPE_CHECKING:
-    from bdlearn.grading.keys import Keys
+    from bdlearn.grading.scoring.examiners import Keys
 
 __all__ = ["Grader", "Job", "Limits", "grading_version"]
 
@@ -93,14 +93,14 @@ class Grader:
         if sheet not in self._prepared:
             handout = Handout.of(sheet)
             self._pool.warm(handout)
-            from bdlearn.grading.keys import Keys
+            from bdlearn.grading.scoring.examiners import Keys
 
             self._prepared[sheet] = handout, Keys(sheet, self.hidden, self.classmates)
         return self._prepared[sheet]
 
     def _rerun_on_own_inputs(self, job: Job, steps: Plan, trace: Trace) -> Future[Trace] | None:
         """A function's inputs may be personal too, and only a run tells which id the notebook sets."""
-        from bdlearn.grading.identity import Identity
+        from bdlearn.grading.scoring.identity import Identity
 
         handout, keys = self._prepare(job.sheet)
         students = Identity(keys, trace, job.student_ids).judged_as()
@@ -109,8 +109,8 @@ class Grader:
         return self._pool.submit(steps, handout, probes) if differ else None
 
     def _score(self, job: Job, steps: Plan, trace: Trace) -> NotebookResult:
-        from bdlearn.grading.identity import Identity
-        from bdlearn.grading.scoring import Scorer
+        from bdlearn.grading.scoring.identity import Identity
+        from bdlearn.grading.scoring.scorer import Scorer
 
         _, keys = self._prepare(job.sheet)
         identity = Identity(keys, trace, job.student_ids)

@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from bdlearn.errors import BdlearnError
-from bdlearn.files import write_whole
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import write_whole
 
 STATE_FOLDER = ".bdlearn-grading"  # its presence is what makes a folder ours
 OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*")

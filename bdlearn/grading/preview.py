@@ -3,15 +3,15 @@
 from contextlib import closing
 
 from bdlearn.checking.catalogue import built_in_sheets
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import worked
-from bdlearn.checking.sheet import Sheet
-from bdlearn.errors import BdlearnError
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import worked
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader, Job, Limits
-from bdlearn.grading.results import NotebookResult
+from bdlearn.grading.intake.submitted import StudentNotebook, recognise
 from bdlearn.grading.running.planning import Handout, plan
 from bdlearn.grading.running.pool import Pool
-from bdlearn.grading.submitted import StudentNotebook, recognise
+from bdlearn.grading.scoring.results import NotebookResult
+from bdlearn.support.errors import BdlearnError
 
 
 def preview(notebook: StudentNotebook) -> tuple[NotebookResult, dict[str, float]]:
@@ -52,7 +52,7 @@ def rehearse(sheet: Sheet) -> list[str]:
 
 
 def _from_sealed(notebook: StudentNotebook) -> tuple[NotebookResult, dict[str, float]] | None:
-    from bdlearn.grading.scoring import Scorer, Task
+    from bdlearn.grading.scoring.scorer import Scorer, Task
     from bdlearn.teaching.sealed import entries_in
 
     if not (entries := entries_in(notebook.code_cells)):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bdlearn.errors import BdlearnError
 from bdlearn.industry.descriptions import clean_description
-from bdlearn.tabular import Table, heading, parse_table
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.tabular import Table, heading, parse_table
 
 MAX_ROWS, MAX_CODES, MAX_CHARACTERS = 20_000, 2_000, 2_000
 STANDARD = r"(?:industry|(?:s|i|anz|uk)?sic|naics|nace)(?:\d{4}|rev\d+)?"

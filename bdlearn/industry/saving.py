@@ -9,10 +9,10 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from bdlearn import workspace
-from bdlearn.errors import BdlearnError
 from bdlearn.industry.coder import Coder
 from bdlearn.pretrained import quietly
+from bdlearn.support import workspace
+from bdlearn.support.errors import BdlearnError
 
 FORMAT = 1
 CODES, HEAD = "codes.json", "head.safetensors"

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.study.questions import Option, Question
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 
 @cache

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from statistics import fmean
 
-from bdlearn.errors import BdlearnError
 from bdlearn.study.questions import Posed, Question
+from bdlearn.support.errors import BdlearnError
 
 
 def item_sets(questions: Iterable[Question]) -> list[list[Question]]:

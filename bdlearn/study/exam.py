@@ -6,11 +6,11 @@ import uuid
 from collections.abc import Iterable
 from typing import Any
 
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.study import bank, choosing, pages, store
 from bdlearn.study.questions import Posed
 from bdlearn.study.sitting import Reply, Sitting, option_position
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 PASS_PERCENT = 70
 MINUTES_A_QUESTION = 1.5

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from bdlearn import course, workspace
 from bdlearn.study.pages import markdown
+from bdlearn.support import course, workspace
 
 
 class Link(NamedTuple):

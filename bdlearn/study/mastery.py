@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bdlearn import course
 from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.study import bank
 from bdlearn.study.store import Event
+from bdlearn.support import course
 
 MASTERY_PERCENT = 80
 RULE = (

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from bdlearn import course
 from bdlearn.study import links, mastery
 from bdlearn.study.exam import PASS_PERCENT, PRIMER, core_modules
 from bdlearn.study.mastery import Standing
 from bdlearn.study.pages import Page
 from bdlearn.study.review import Backlog
 from bdlearn.study.store import NO_WORKSPACE, Event, Store, StoreError
+from bdlearn.support import course
 
 
 class Step(NamedTuple):

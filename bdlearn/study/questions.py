@@ -8,7 +8,7 @@ from typing import Any
 
 from simpleeval import EvalWithCompoundTypes
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 MIN_GAP = 0.04  # computed options differ by at least this share of the larger, so rounding cannot decide
 MAX_DRAWS = 500

@@ -4,11 +4,11 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.study import bank, choosing, pages, store
 from bdlearn.study.questions import Posed
 from bdlearn.study.sitting import Reply, Sitting, option_position
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 if TYPE_CHECKING:
     from bdlearn.study.review import Backlog

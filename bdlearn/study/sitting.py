@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.study import links, pages
 from bdlearn.study.questions import Posed
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 
 @dataclass(frozen=True)

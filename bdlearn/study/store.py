@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bdlearn import workspace
-from bdlearn.errors import BdlearnError
+from bdlearn.support import workspace
+from bdlearn.support.errors import BdlearnError
 
 FORMAT = 1  # kept in the file as SQLite's `user_version`
 FILE_NAME = "progress.sqlite"

@@ -8,13 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from bdlearn.checking.catalogue import built_in_sheet, read_sheets
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text, worked
-from bdlearn.checking.sheet import Sheet
-from bdlearn.errors import BdlearnError
-from bdlearn.files import write_whole
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text, worked
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.study.bank import all_questions, read_questions
 from bdlearn.study.questions import Question
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import write_whole
 
 INCLUDE = re.compile(r"^ *#+ *INCLUDE +(.+)$", re.MULTILINE)
 

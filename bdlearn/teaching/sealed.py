@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from bdlearn.checking import plain
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.comparing import is_number
+from bdlearn.checking.comparing.comparison import is_number
+from bdlearn.checking.comparing.fault import Fault, wrong_type
 from bdlearn.checking.exercise import Exercise
-from bdlearn.checking.fault import Fault, wrong_type
 from bdlearn.checking.key import Key, read
 from bdlearn.checking.kinds.base import Case, Kind
 from bdlearn.checking.kinds.function import Function
 from bdlearn.checking.kinds.values import Choice, Value
 from bdlearn.checking.observing import Observation, Outcome
+from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.verdict import Note, Verdict
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 FORMAT_VERSION = 1
 RIGHT_SO_FAR = "Your function is right on the public inputs. Grading will try it on others too."

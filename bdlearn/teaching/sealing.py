@@ -7,12 +7,12 @@ import zlib
 from dataclasses import asdict
 from typing import Any
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import handout_cells, notebook_text
 from bdlearn.checking.key import Key, Result
 from bdlearn.checking.kinds.function import Function, Twin
 from bdlearn.checking.kinds.values import Choice, Value
-from bdlearn.checking.sheet import Card, Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import handout_cells, notebook_text
+from bdlearn.checking.sheets.sheet import Card, Sheet
 from bdlearn.teaching.sealed import FORMAT_VERSION, form_of
 
 PUBLIC_CASES = 3

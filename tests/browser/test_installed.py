@@ -11,7 +11,7 @@ from lab import serve
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
-from bdlearn import course
+from bdlearn.support import course
 
 
 @pytest.fixture(scope="module")

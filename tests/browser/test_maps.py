@@ -11,9 +11,9 @@ import pytest
 from folium.plugins import HeatMap
 from playwright.sync_api import expect
 
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.maps import offline_page
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 MAKE_MAP = """
 import folium

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from bdlearn import course, exam, quiz
+from bdlearn import exam, quiz
 from bdlearn.study import links
 from bdlearn.study.pages import markdown
 from bdlearn.study.store import Store
+from bdlearn.support import course
 
 AWKWARD = """
 from bdlearn.study.questions import Option, Question

@@ -1,11 +1,11 @@
 import pytest
 
-from bdlearn.checking.building import build
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import starter, worked
-from bdlearn.checking.proving import prove
-from bdlearn.checking.sheet import Sheet
-from bdlearn.errors import BdlearnError
+from bdlearn.checking.sheets.building import build
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import starter, worked
+from bdlearn.checking.sheets.proving import prove
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.support.errors import BdlearnError
 
 ANSWER = "def double(x):\n    return 2 * x  # SOLUTION"
 CHECKER = """# CHECKER

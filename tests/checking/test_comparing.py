@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bdlearn.checking import plain
-from bdlearn.checking.comparing import Comparison
+from bdlearn.checking.comparing.comparison import Comparison
 
 MEANS = pd.Series([0.25, 0.5, 0.125], index=pd.Index(["A", "B", "C"], name="grade"), name="rate")
 LOANS = pd.DataFrame(

@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from bdlearn.costs import cells, reading, sheets
 from bdlearn.costs.cells import Ambiguous
 from bdlearn.costs.reading import read_costs
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 EXPECTED = [
     ("007", "2024-12", 1250.5),

@@ -12,7 +12,7 @@ from bdlearn.costs import report
 from bdlearn.costs.bands import remove_spikes
 from bdlearn.costs.screening import USUAL_STRETCH, flagged_parts, largest_sums, screen
 from bdlearn.data import simulate_part_costs
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 MONTH = np.arange(42)

@@ -7,13 +7,13 @@ import zipfile
 from contextlib import AbstractContextManager
 from functools import cache
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
 from bdlearn.checking.key import Key
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading import grader
 from bdlearn.grading.batch import Batch, grade_class
-from bdlearn.grading.results import AnswerResult, NotebookResult
+from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
 
 
 def make_sheet(name="hw1", essay_points=2):

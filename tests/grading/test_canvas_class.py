@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from classroom import UNRELATED, contents, read_csv, zipped
 
-from bdlearn import course
 from bdlearn.checking.catalogue import built_in_sheet
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import handout_cells, notebook_text, worked
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import handout_cells, notebook_text, worked
 from bdlearn.cli import main
+from bdlearn.support import course
 
 SHEET = built_in_sheet("dividend_cut.precision")
 FIRST = ["Mara", "Noé", "Pia", "Tomas", "Ines", "Kwame", "Yuki", "Omar", "Lena", "Ravi"]

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 from classroom import HW1, UNRELATED, Classroom, notebook, zipped
 
-from bdlearn.errors import BdlearnError
-from bdlearn.grading import sources
+from bdlearn.grading.intake import sources
+from bdlearn.support.errors import BdlearnError
 
 FULL, THREE, ONE = notebook(), notebook(rate=5), notebook(years=1)
 

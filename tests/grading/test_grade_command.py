@@ -7,8 +7,8 @@ import sys
 import pytest
 from classroom import HW1, contents, notebook, read_csv, zipped
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.cli import main
 
 

@@ -6,7 +6,7 @@ import os
 import pytest
 from classroom import Classroom, make_sheet, notebook, read_csv
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 
 @pytest.fixture

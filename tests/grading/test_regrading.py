@@ -3,8 +3,8 @@
 import pytest
 from classroom import Classroom, contents, make_sheet, notebook
 
-from bdlearn.errors import BdlearnError
 from bdlearn.grading.running.limits import Limits
+from bdlearn.support.errors import BdlearnError
 
 CLASS = {f"s{n}.ipynb": notebook(years=10 + n, essay=f"Essay {n}.") for n in range(5)}
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bdlearn.grading.analysis import analyse
-from bdlearn.grading.gradebook import Outcome, Row
-from bdlearn.grading.roster import Student
+from bdlearn.grading.intake.roster import Student
+from bdlearn.grading.reports.analysis import analyse
+from bdlearn.grading.reports.gradebook import Outcome, Row
 
 
 @pytest.fixture

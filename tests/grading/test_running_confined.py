@@ -8,11 +8,11 @@ import sys
 import pytest
 from three_answers import SHEET, T, answered, cells, checker, grade, points
 
-from bdlearn import course
-from bdlearn.checking.sheet import Sheet
-from bdlearn.errors import BdlearnError
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader
 from bdlearn.grading.running import confinement
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 TELL = Sheet(
     "tell", cells('told = "."  # SOLUTION', 'check("t.told", told)', checker('"t.told", Written([])'))

@@ -7,15 +7,15 @@ import sys
 import pytest
 from three_answers import SHEET, answered, cells, grade
 
-from bdlearn import course
 from bdlearn.checking.catalogue import built_in_sheets
-from bdlearn.checking.handout import handout_cells, notebook_text, worked
 from bdlearn.checking.key import Key
+from bdlearn.checking.sheets.handout import handout_cells, notebook_text, worked
 from bdlearn.cli import main
 from bdlearn.grading import preview
 from bdlearn.grading.grader import Grader
+from bdlearn.grading.intake.submitted import read_notebook
 from bdlearn.grading.running import launching
-from bdlearn.grading.submitted import read_notebook
+from bdlearn.support import course
 
 
 @pytest.mark.parametrize("sheet", built_in_sheets(), ids=lambda sheet: sheet.id)

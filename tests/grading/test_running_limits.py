@@ -14,8 +14,8 @@ import pytest
 from three_answers import SHEET, T, answered, cells, grade, points
 
 from bdlearn.grading.grader import Grader, Job, Limits
+from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running import launching
-from bdlearn.grading.submitted import StudentNotebook
 
 LOOP = "while True:\n    pass"
 

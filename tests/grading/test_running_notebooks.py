@@ -21,11 +21,11 @@ from three_answers import (
     points,
 )
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import handout_cells
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import handout_cells
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader, Job, Limits, grading_version
-from bdlearn.grading.submitted import StudentNotebook, read_notebook
+from bdlearn.grading.intake.submitted import StudentNotebook, read_notebook
 
 
 @pytest.fixture(scope="module")

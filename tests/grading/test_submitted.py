@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from three_answers import CHECKS, PROMPTS, SHEET, answered, cells
 
-from bdlearn import course
 from bdlearn.checking.catalogue import built_in_sheets
-from bdlearn.checking.handout import handout_cells
-from bdlearn.errors import BdlearnError
-from bdlearn.grading import submitted
-from bdlearn.grading.submitted import StudentNotebook, read_notebook, recognise
+from bdlearn.checking.sheets.handout import handout_cells
+from bdlearn.grading.intake import submitted
+from bdlearn.grading.intake.submitted import StudentNotebook, read_notebook, recognise
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 BARE = json.dumps({"cells": [{"cell_type": "code", "source": "a = 'é'\nb = 2"}]}, ensure_ascii=False)
 

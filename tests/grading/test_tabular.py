@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn.errors import BdlearnError
-from bdlearn.tabular import inert, number, parse_table, table_text
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.tabular import inert, number, parse_table, table_text
 
 CELLS = st.text('abéÖ€01 ,;\t"\n=', max_size=8).map(str.strip)
 

@@ -3,7 +3,7 @@
 import pytest
 from classroom import Classroom, notebook
 
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (5500),Homework 1 (5501),Current Score

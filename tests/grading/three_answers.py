@@ -1,9 +1,9 @@
 """A small assignment for the tests of running, and ways to answer it."""
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Job
-from bdlearn.grading.submitted import StudentNotebook
+from bdlearn.grading.intake.submitted import StudentNotebook
 
 SET_UP = "import numpy as np\nfrom bdlearn import check, hint\nrates = np.array([1, 2])"
 T, DOUBLE, LAST = "t = rates.sum()", "def double(x):\n    return 2 * x", 'last = "B"'

@@ -6,12 +6,12 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from bdlearn.data import load_nace
-from bdlearn.errors import BdlearnError
 from bdlearn.industry import saving
 from bdlearn.industry.coder import Coder
 from bdlearn.industry.examples import read_examples
 from bdlearn.industry.saving import load_coder, save_coder, saved_names
 from bdlearn.industry.training import train_coder
+from bdlearn.support.errors import BdlearnError
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 TITLES = {"64": "Finance", "01": "Farming", "56": "Cafés"}

@@ -1,7 +1,7 @@
 import pytest
 
-from bdlearn.errors import BdlearnError
 from bdlearn.industry.examples import MAX_ROWS, read_examples
+from bdlearn.support.errors import BdlearnError
 
 CLEAN = "description,code,title\nCafé,56122,Cafes\nRice farm,01120,Rice\n"
 

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from bdlearn import workspace
 from bdlearn.study import store
+from bdlearn.support import workspace
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from statistics import fmean
 
 import pytest
 
-from bdlearn import course
 from bdlearn.study import bank, links
 from bdlearn.study.exam import core_modules
 from bdlearn.study.pages import markdown
+from bdlearn.support import course
 
 SEEDS = range(60)
 MODULES = list(course.modules())

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from bdlearn import course, exam, progress
-from bdlearn.errors import BdlearnError
+from bdlearn import exam, progress
 from bdlearn.study import bank
 from bdlearn.study.exam import core_modules
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 
 def sit(paper, right, wrong=0):

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn import course, progress, review
+from bdlearn import progress, review
 from bdlearn.cli import main
 from bdlearn.study import bank, links, mastery
 from bdlearn.study.exam import core_modules
 from bdlearn.study.progress import Progress
 from bdlearn.study.review import MAX_QUESTIONS, due_times, wait_in_words
 from bdlearn.study.store import Event
+from bdlearn.support import course
 
 MODULE = "07_training_evaluation"
 DAY = 24 * 60

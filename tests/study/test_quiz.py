@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bdlearn import exam, quiz
-from bdlearn.errors import BdlearnError
 from bdlearn.study import bank, choosing
 from bdlearn.study.exam import Exam
 from bdlearn.study.questions import Option, Question
 from bdlearn.study.quiz import Quiz
+from bdlearn.support.errors import BdlearnError
 
 
 def made_up(name, topic="evaluation.roc", vignette="", right=0):

@@ -9,12 +9,12 @@ import pytest
 
 import bdlearn
 from bdlearn.checking import catalogue
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import notebook_text
 from bdlearn.checking.key import Key
-from bdlearn.checking.proving import prove
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import notebook_text
+from bdlearn.checking.sheets.proving import prove
 from bdlearn.cli import main
-from bdlearn.errors import BdlearnError
+from bdlearn.support.errors import BdlearnError
 from bdlearn.teaching.assignments import load_assignments
 from bdlearn.teaching.sealed import entries_in
 

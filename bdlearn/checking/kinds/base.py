@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bdlearn.checking.comparing import Comparison
-from bdlearn.checking.fault import Fault
+from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.fault import Fault
 from bdlearn.checking.observing import Action
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from bdlearn.checking import plain
+from bdlearn.checking.comparing.fault import Fault
 from bdlearn.checking.containment import repeatably
-from bdlearn.checking.fault import Fault
 from bdlearn.checking.kinds.base import Case, Kind
 from bdlearn.checking.observing import predict
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bdlearn.checking.comparing import Comparison
-from bdlearn.checking.fault import Fault
+from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.fault import Fault
 from bdlearn.checking.kinds.base import Case, Kind
 
 NEAR = 0.01  # as a share of each axis

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bdlearn.checking.comparing import Comparison
-from bdlearn.checking.fault import Fault, preview, wrong_type
+from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.fault import Fault, preview, wrong_type
 from bdlearn.checking.kinds.base import Case, Kind
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import bdlearn
-from bdlearn import course
-from bdlearn.errors import BdlearnError
 from bdlearn.grading.running import syscalls
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
 
 SYSTEM_PATHS = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo /usr/share/locale

@@ -15,8 +15,8 @@ from typing import Any
 
 import psutil
 
-from bdlearn.errors import BdlearnError
 from bdlearn.grading.running.protocol import Warmth
+from bdlearn.support.errors import BdlearnError
 
 CAN_FORK = sys.platform == "linux"  # macOS has fork too, but its system libraries do not survive one
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from bdlearn.checking.cells import Cell
-from bdlearn.checking.handout import handout_cells
-from bdlearn.checking.sheet import Sheet
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import handout_cells
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.submitted import CHECK_CALL, DEFINITION, StudentNotebook, squeezed
 from bdlearn.grading.running.protocol import Step, Warmth
-from bdlearn.grading.submitted import CHECK_CALL, DEFINITION, StudentNotebook, squeezed
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 Cells = list[tuple[int | None, Cell]]  # each with its position in the notebook

@@ -11,8 +11,8 @@ from collections.abc import Collection
 from typing import Any, BinaryIO
 
 import bdlearn
-from bdlearn.checking.cells import called
 from bdlearn.checking.observing import observe
+from bdlearn.checking.sheets.cells import called
 from bdlearn.checking.verdict import Verdict
 from bdlearn.grading.running.limits import Limits, overfills
 from bdlearn.grading.running.protocol import (

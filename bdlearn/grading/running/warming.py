@@ -38,7 +38,7 @@ def _rehearse() -> None:
         if linear := sys.modules.get("sklearn.linear_model"):
             linear.LogisticRegression().fit(table[["x"]], table["y"]).predict_proba(table[["x"]])
     if pyplot := sys.modules.get("matplotlib.pyplot"):
-        from bdlearn.checking.figures import read_plot
+        from bdlearn.checking.comparing.figures import read_plot
 
         read_plot(table.plot(title="fonts"))
         pyplot.gcf().canvas.draw()

@@ -1,0 +1,1 @@
+"""Solutions notebooks: reading them, proving their checks, and turning them into handouts."""

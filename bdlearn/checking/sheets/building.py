@@ -1,0 +1,43 @@
+"""`bdlearn build`: prove every check, then write the handouts."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bdlearn.checking.sheets.handout import handout_cells, notebook_text
+from bdlearn.checking.sheets.proving import prove
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.support.errors import BdlearnError
+
+
+def open_handout(sheet: Sheet) -> str:
+    """The handout of a sheet whose solutions ship with it."""
+    return notebook_text(handout_cells(sheet))
+
+
+def build(
+    sheets: Sequence[Sheet],
+    folder: Path,
+    only: Sequence[str] = (),
+    handout: Callable[[Sheet], str] = open_handout,
+    rehearse: Callable[[Sheet], list[str]] = lambda sheet: [],
+) -> None:
+    """Build the sheets whose names start with one of `only`, or all. One with a faulty check is not written."""
+    chosen = [sheet for sheet in sheets if not only or sheet.id.startswith(tuple(only))]
+    if not chosen:
+        raise BdlearnError(f"There is no solutions notebook to build in {folder.parent / 'solutions'}.")
+    ids = Counter(name for sheet in chosen for name in sheet.cards)
+    problems = [f"{name}: defined in more than one notebook" for name, count in ids.items() if count > 1]
+    folder.mkdir(exist_ok=True)
+    for sheet in chosen:
+        found = prove(sheet) or rehearse(sheet)
+        problems += found
+        if not found:
+            (folder / f"{sheet.id}.ipynb").write_bytes(handout(sheet).encode())
+        print(
+            f"{sheet.id}: " + ("not built" if found else f"{len(sheet.cards)} checks proved, handout written")
+        )
+    if problems:
+        raise BdlearnError(
+            "\n".join(["The build found problems:", *(f"- {problem}" for problem in problems)])
+        )

@@ -1,0 +1,58 @@
+"""`bdlearn start` and `bdlearn init`."""
+
+import argparse
+from pathlib import Path
+
+from bdlearn.cli.commands import Commands
+from bdlearn.support import workspace
+
+FIRST_NOTEBOOK = "notebooks/00_start_here.ipynb"
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("start", help="make or update your workspace and open JupyterLab")
+    parser.add_argument(
+        "dir", nargs="?", type=Path, help=f"default: the one you are in, or ~/{workspace.DEFAULT_NAME}"
+    )
+    parser.add_argument("--port", type=int, default=8888, help="the first port to try (default: 8888)")
+    parser.add_argument("--no-browser", action="store_true", help="print the address and open no browser")
+    parser.set_defaults(run=start)
+
+    parser = commands.add_parser("init", help="make or update a workspace, and open nothing")
+    parser.add_argument("dir", type=Path)
+    parser.set_defaults(run=init)
+
+
+def init(options: argparse.Namespace) -> None:
+    _prepare(options.dir)
+
+
+def start(options: argparse.Namespace) -> None:
+    root = _prepare(options.dir or workspace.default())
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(
+        [
+            "--ip=127.0.0.1",
+            f"--port={options.port}",
+            f"--ServerApp.root_dir={root}",
+            f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}",
+            "--ServerApp.allow_root=True",  # containers have no other user
+            # The course works offline, so JupyterLab need not ask about news or look for updates.
+            "--LabApp.news_url=None",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            *["--no-browser"] * options.no_browser,
+        ]
+    )
+
+
+def _prepare(folder: Path) -> Path:
+    root = folder.expanduser().resolve()
+    changes = workspace.prepare(root)
+    print(
+        f"Your workspace is {root} ({len(changes.added)} notebooks added, {len(changes.refreshed)} refreshed)."
+    )
+    for path in changes.set_beside:
+        print(f"You edited a notebook that has since changed. Yours is as you left it; the new one is {path}")
+    return root

@@ -1,0 +1,31 @@
+"""`bdlearn status`."""
+
+import argparse
+from pathlib import Path
+
+from bdlearn.cli.commands import Commands
+from bdlearn.support import workspace
+from bdlearn.support.errors import BdlearnError
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("status", help="show your progress and what to do next")
+    parser.add_argument(
+        "dir", nargs="?", type=Path, help=f"default: the workspace you are in, or ~/{workspace.DEFAULT_NAME}"
+    )
+    parser.set_defaults(run=status)
+
+
+def status(options: argparse.Namespace) -> None:
+    from bdlearn.study.pages import Page
+    from bdlearn.study.progress import Progress
+    from bdlearn.study.store import Store
+
+    folder = (options.dir or workspace.default()).expanduser()
+    root = workspace.find(folder) if folder.exists() else None
+    if root:
+        print(f"Workspace: {root}\n\n{Page('progress', Progress.of(Store(root)))}")
+    elif options.dir:
+        raise BdlearnError(f"{folder} is not a workspace, or inside one. `bdlearn init DIR` makes one.")
+    else:
+        print(f"No progress yet: there is no workspace here or at {folder}. `bdlearn start` makes one.")

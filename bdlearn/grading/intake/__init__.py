@@ -1,0 +1,1 @@
+"""Stage 1: from a download to each student's notebooks and files. Nothing is run here."""

@@ -1,0 +1,140 @@
+"""Read a notebook that a student handed in, and tell from its content which assignment it answers."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any
+
+from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.checking.verdict import HEADINGS
+from bdlearn.support.errors import BdlearnError
+
+MAX_BYTES = 100_000_000
+MAX_CELLS = 2_000
+MAX_CODE = 1_000_000  # characters in all code cells together
+
+CHECK_CALL = re.compile(r"""\bcheck\(\s*(?:exercise_id\s*=\s*)?["']([^"'\n]{1,200})["']""")
+SAVED_PASS = re.compile(re.escape(HEADINGS["passed"][0]) + r" \(([^()\s]{1,200})\)")
+DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class StudentNotebook:
+    cells: tuple[Cell, ...]
+    saved_passes: frozenset[str] = frozenset()  # exercises that the saved outputs call correct
+
+    @cached_property
+    def code_cells(self) -> list[str]:
+        return [cell.source for cell in self.cells if cell.type == "code"]
+
+    @property
+    def loads_checks(self) -> bool:
+        """Whether it has the first cell of a private course's handout."""
+        return any("load_checks(" in code for code in self.code_cells)
+
+
+def read_notebook(content: bytes) -> StudentNotebook:
+    """Only the cells' types and sources are needed, so no metadata, id or kernel name can matter."""
+    stored = _stored_cells(content)
+    if len(stored) > MAX_CELLS:
+        raise BdlearnError(f"The notebook is too large: it has more than {MAX_CELLS:,} cells.")
+    cells = tuple(
+        # Format 3 called a code cell's source its input.
+        Cell(str(cell.get("cell_type", "code")), _text(cell.get("source", cell.get("input"))))
+        for cell in stored
+    )
+    notebook = StudentNotebook(cells, frozenset(name for cell in stored for name in _saved_passes(cell)))
+    if sum(map(len, notebook.code_cells)) > MAX_CODE:
+        raise BdlearnError(f"The notebook is too large: it has more than {MAX_CODE:,} characters of code.")
+    return notebook
+
+
+def _stored_cells(content: bytes) -> list[dict[str, Any]]:
+    if len(content) > MAX_BYTES:
+        raise BdlearnError(f"The notebook is too large: over {MAX_BYTES // 10**6} MB. Clear its outputs.")
+    if not content.strip():
+        raise BdlearnError("The file is empty.")
+    try:
+        document = json.loads(content)
+    except RecursionError:
+        raise BdlearnError("The file is not a notebook: its JSON is nested too deeply.") from None
+    except ValueError as error:
+        if b"{" not in content[:200].strip()[:8]:
+            raise BdlearnError("The file is not a notebook: it does not hold JSON.") from None
+        raise BdlearnError(f"The notebook's JSON is truncated or damaged ({error}).") from None
+    match document:
+        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:
+            return [cell if isinstance(cell, dict) else {} for cell in cells]
+    raise BdlearnError("The file is not a notebook: its JSON has no list of cells.")
+
+
+def _text(stored: Any) -> str:
+    parts = stored if isinstance(stored, list) else [stored]
+    text = "".join(part for part in parts if isinstance(part, str))
+    # JSON can spell half of a surrogate pair, which no file or page could then hold.
+    return text.replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def _saved_passes(cell: dict[str, Any]) -> list[str]:
+    outputs = cell.get("outputs")
+    found = []
+    for output in outputs if isinstance(outputs, list) else []:
+        match output:
+            case {"data": {"text/plain": text}} | {"text": text}:
+                found += SAVED_PASS.findall(_text(text))
+    return found
+
+
+def squeezed(source: str) -> str:
+    """A cell's text without its spacing, which front ends change when they save."""
+    return "".join(source.split())
+
+
+def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | None:
+    """The sheet whose checks and prompts the notebook holds or, failing those, whose answers it defines."""
+    texts = {squeezed(cell.source) for cell in notebook.cells}
+    checked = {name for code in notebook.code_cells for name in CHECK_CALL.findall(code)}
+
+    def traces(sheet: Sheet) -> tuple[int, int, int]:
+        ids, prompts, others = _traits(sheet)
+        # Assignments may share exercises. Then the other cells decide, and then the fewest left out.
+        return len(ids & checked) + len(prompts & texts), len(others & texts), -len(ids)
+
+    if sheets and traces(best := max(sheets, key=traces))[0]:
+        return None if _only_borrows_from(best, notebook, checked) else best
+    defined = {a or b for code in notebook.code_cells for a, b in DEFINITION.findall(code)}
+
+    def answered(sheet: Sheet) -> tuple[bool, int, int]:
+        variables = {card.variable for card in sheet.cards.values()}
+        found, kept = len(variables & defined), traces(sheet)[1]
+        # A name or two in common is chance, unless the handout's other cells are there too.
+        return found + kept >= 3 and 3 * found >= 2 * len(variables) > 0, found, kept
+
+    return best if sheets and answered(best := max(sheets, key=answered))[0] else None
+
+
+def _only_borrows_from(sheet: Sheet, notebook: StudentNotebook, checked: set[str]) -> bool:
+    """Whether this is a lesson or an instructor's own assignment, and not the built-in one it quotes."""
+    ids, _, handout = _traits(sheet)
+    prose = {squeezed(cell.source) for cell in notebook.cells if cell.type == "markdown"}
+    demonstrates = len(checked) == 1 and len(prose) > 3 and not prose & handout
+    mostly_others = len(ids & checked) < min(len(checked - ids), len(ids) / 2)
+    foreign = notebook.loads_checks or mostly_others or demonstrates
+    return foreign and any(sheet is other for other in built_in_sheets())
+
+
+@lru_cache(maxsize=256)
+def _traits(sheet: Sheet) -> tuple[set[str], set[str], set[str]]:
+    """Exercise ids, prompts and all cells, found by pattern because parsing every sheet is slow."""
+    ids = {name for cell in sheet.cells if cell.type == "code" for name in CHECK_CALL.findall(cell.source)}
+    prompts = {
+        squeezed(cell.source)
+        for cell, below in pairwise(sheet.cells)
+        if cell.type == "markdown" and below.is_answer and len(cell.source) > 30
+    }
+    return ids, prompts, {squeezed(cell.source) for cell in sheet.cells} - {""}

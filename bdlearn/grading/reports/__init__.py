@@ -1,0 +1,1 @@
+"""Stage 4: from results and a person's marks to the gradebook, the pages and the upload file."""

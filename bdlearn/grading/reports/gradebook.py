@@ -1,0 +1,114 @@
+"""One row for each student and assignment, and the arithmetic of its scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.roster import Student
+from bdlearn.support.tabular import inert, table_text
+
+Status = Literal["graded", "unreadable", "no notebook", "not recognised", "nothing handed in"]
+TOTAL = "total"  # in place of an exercise's id, a mark for the whole assignment
+
+
+class Outcome(NamedTuple):
+    """What a row keeps of an answer. The code and the messages stay on disk until a page needs them."""
+
+    status: str
+    points: float
+    mistake: str | None
+    digest: str
+
+
+@dataclass
+class Row:
+    student: Student
+    sheet: Sheet | None  # None where a file cannot be read and several assignments are being graded
+    status: Status
+    late: bool | None = None
+    file: str = ""
+    result_key: str = ""
+    file_digest: str = ""
+    sender_ids: tuple[str, ...] = ()
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # for the student
+    flags: list[str] = field(default_factory=list)  # for the instructor
+    marks: dict[str, float] = field(default_factory=dict)  # given by a person
+    comments: dict[str, str] = field(default_factory=dict)
+    disputed: set[str] = field(default_factory=set)  # exercises whose mark cannot be used as it stands
+    is_group_work: bool = False
+    page: str = ""
+
+    @property
+    def assignment(self) -> str:
+        return self.sheet.id if self.sheet else ""
+
+    def awaits_a_person(self, exercise_id: str) -> bool:
+        """Any attempt at a written answer does, even one that is not valid Python."""
+        if not self.sheet or exercise_id not in self.outcomes:
+            return False
+        return self.sheet.cards[exercise_id].written and self.outcomes[exercise_id].status != "not attempted"
+
+    def points(self, exercise_id: str) -> float | None:
+        """None if there is nothing to score, or while a person has yet to."""
+        if exercise_id not in self.outcomes:
+            return None
+        automatic = None if self.awaits_a_person(exercise_id) else self.outcomes[exercise_id].points
+        return self.marks.get(exercise_id, automatic)
+
+    def _sum(self, *, written: bool) -> float:
+        cards = self.sheet.cards.values() if self.sheet else []
+        return sum(self.points(card.id) or 0 for card in cards if card.written == written)
+
+    @property
+    def score(self) -> float | None:
+        """Of the exercises that a program marks."""
+        return self._sum(written=False) if self.status == "graded" else None
+
+    @property
+    def total(self) -> float | None:
+        """With the written answers that have been marked so far."""
+        return self.marks.get(TOTAL, None if self.score is None else self.score + self._sum(written=True))
+
+    @property
+    def unmarked(self) -> int:
+        waiting = {exercise_id for exercise_id in self.outcomes if self.points(exercise_id) is None}
+        return 0 if TOTAL in self.marks else len(waiting | self.disputed)
+
+    @property
+    def max_score(self) -> float | None:
+        return (
+            sum(card.points for card in self.sheet.cards.values() if not card.written) if self.sheet else None
+        )
+
+    @property
+    def max_total(self) -> float | None:
+        return sum(card.points for card in self.sheet.cards.values()) if self.sheet else None
+
+
+def figure(points: float | None) -> str:
+    return "" if points is None else f"{points:.4f}".rstrip("0").rstrip(".")
+
+
+def sheets_of(rows: Sequence[Row]) -> list[Sheet]:
+    found = {row.assignment: row.sheet for row in rows if row.sheet}
+    return [found[name] for name in sorted(found)]
+
+
+def gradebook_csv(rows: Sequence[Row]) -> bytes:
+    cards = {card.id: card for sheet in sheets_of(rows) for card in sheet.cards.values()}
+    exercises = sorted(cards, key=lambda exercise_id: cards[exercise_id].written)
+    header = ["student", "assignment", "status", "score", "max_score", "late", "name", *exercises]
+    lines = [[*header, "total", "max_total", "unmarked", "needs_a_look", "file", "feedback"]]
+    for row in rows:
+        late = {True: "yes", False: "no", None: ""}[row.late]
+        lines.append(
+            [row.student.id, row.assignment, row.status, figure(row.score), figure(row.max_score), late]
+            + [row.student.name, *(figure(row.points(exercise_id)) for exercise_id in exercises)]
+            + [figure(row.total), figure(row.max_total), "" if row.total is None else str(row.unmarked)]
+            + [" ".join(row.flags), row.file, row.page]
+        )
+    text = table_text([inert(cell) for cell in line] for line in lines)
+    # Excel needs a byte-order mark to show `Noé`. Scripts trip on one, so plain ASCII goes without.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")

@@ -1,0 +1,211 @@
+"""marks.csv: the marks that a person gives. bdlearn adds rows and notes to it, and never takes any away."""
+
+import json
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bdlearn.grading.intake.roster import loose_id
+from bdlearn.grading.output import Output, digest
+from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
+from bdlearn.grading.reports.result_store import Store
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import write_whole
+from bdlearn.support.tabular import Table, heading, inert, number, parse_table, table_text
+
+NAME = "marks.csv"
+FORMAT = "1"
+COLUMNS = (
+    "student",
+    "name",
+    "exercise",
+    "points",
+    "out_of",
+    "comment",
+    "answer",
+    "note",
+    "assignment",
+    "marked_for",
+    "format",
+)
+REQUIRED = ("student", "exercise", "points")
+ANSWER_SHOWN = 2000  # characters; marking.html has all of it
+CHANGED = "The answer or the exercise has changed since this mark, which still counts. Clear marked_for to confirm it."
+ABSENT = "Kept, but this run has no such student, assignment or exercise."
+UNGRADED = "Kept, but there is no graded notebook for it. A row for the exercise `total` would count."
+
+
+class MarksFile:
+    def __init__(self, output: Output) -> None:
+        """Read the file, and refuse it if any mark would be misread."""
+        self._path = output.root / NAME
+        self._copies = output.state / "earlier-marks"
+        self._refuse_newer_workbook()
+        self._content = self._path.read_bytes() if self._path.exists() else b""
+        self._table = Table(NAME, list(COLUMNS), {})
+        if self._path.exists():
+            self._table = parse_table(self._content, NAME, {heading(name) for name in COLUMNS}.__contains__)
+        for name in REQUIRED:
+            if len(self._table.columns(name)) != 1:
+                raise BdlearnError(
+                    f"{self._path} needs exactly one column headed `{name}`. It is left as it is. "
+                    f"Any copies from earlier runs are in {self._copies}."
+                )
+        added = [name for name in COLUMNS if self._table.column(heading(name)) is None]
+        self._header = self._table.header + added
+        self._at = {name: [heading(cell) for cell in self._header].index(heading(name)) for name in COLUMNS}
+        self._lines = [cells + [""] * len(added) for cells in self._table.rows.values()]
+        for row_number, line in zip(self._table.rows, self._lines, strict=True):
+            if not heading(self._get(line, "exercise")):
+                continue  # a row of sums, say; if it has points, `apply` reports it
+            where, points = f"{self._path}, row {row_number}", self._get(line, "points")
+            if number(self._get(line, "format") or FORMAT) != float(FORMAT):
+                raise BdlearnError(
+                    f"{where} is in format {self._get(line, 'format')}, and this bdlearn reads format {FORMAT}. "
+                    "Upgrade bdlearn, or put that cell right."
+                )
+            if points and number(points) is None:
+                raise BdlearnError(
+                    f"{where}: `{points}` is not a plain number of points. Write it as 2 or 1.5."
+                )
+
+    def _refuse_newer_workbook(self) -> None:
+        saved = self._path.stat().st_mtime if self._path.exists() else 0
+        for suffix in (".xlsx", ".xls", ".ods", ".numbers", ".txt", ".tsv"):
+            if (other := self._path.with_suffix(suffix)).exists() and other.stat().st_mtime > saved:
+                raise BdlearnError(
+                    f'{other} is newer than {NAME}, which is the file that counts. Save it as {NAME} ("CSV UTF-8").'
+                )
+
+    def _get(self, line: list[str], name: str) -> str:
+        return unicodedata.normalize("NFC", line[self._at[name]].strip().removeprefix("'"))
+
+    def _set(self, line: list[str], **cells: str) -> None:
+        for name, text in cells.items():
+            # The apostrophe stops a spreadsheet from turning 007 into 7, or mar5 into a date.
+            fragile = name == "student" and re.match(r"(?i)[\W\d]|[a-z]{3,9}\W?\d{1,4}$|true$|false$", text)
+            line[self._at[name]] = f"'{text}" if fragile else inert(text)
+
+    def apply(self, rows: Sequence[Row], store: Store) -> list[str]:
+        """Put the marks on `rows`, and add a line for each new written answer. Returns the marks left over."""
+        index: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            for key in {loose_id(text) for text in _ids(row)}:
+                index[key].append(row)
+        listed, left_over = set(), []
+        for line in self._lines:
+            student, points = self._get(line, "student"), self._get(line, "points")
+            if found := self._find(line, index[loose_id(student)], store):
+                listed.add((found[0].student.id, found[0].assignment, found[1]))
+                self._apply_line(line, *found, store)
+            else:
+                self._set(line, note=ABSENT)
+                if points:
+                    left_over.append(f"{student or 'no student'}, {self._get(line, 'exercise')}: {points}")
+        for sheet in sheets_of(rows):
+            for exercise_id in (card.id for card in sheet.cards.values() if card.written):
+                for row in rows:
+                    waits = row.sheet is sheet and row.awaits_a_person(exercise_id)
+                    if waits and (row.student.id, sheet.id, exercise_id) not in listed:
+                        self._lines.append([""] * len(self._header))
+                        self._describe(self._lines[-1], row, exercise_id, store)
+        return left_over
+
+    def _find(self, line: list[str], near: list[Row], store: Store) -> tuple[Row, str] | None:
+        student, assignment, stamp = (
+            self._get(line, name) for name in ("student", "assignment", "marked_for")
+        )
+        found = [
+            (row, exercise_id)
+            for row in near
+            if assignment.casefold() in ("", row.assignment.casefold())
+            or loose_id(assignment) == loose_id(row.assignment)
+            for exercise_id in (TOTAL, *(row.sheet.cards if row.sheet else ()))
+            if exercise_id.casefold() == self._get(line, "exercise").casefold()
+        ]
+        same_answer = [pair for pair in found if _stamp(*pair, store) == stamp.casefold()]
+        # A line that bdlearn wrote spells the id exactly, so `007` is not taken for a classmate `7`.
+        for likely in (
+            [pair for pair in same_answer if student in _ids(pair[0])],
+            [pair for pair in found if student == pair[0].student.id],
+            [pair for pair in found if student in _ids(pair[0])],
+            same_answer if stamp else found,
+        ):
+            if len(likely) == 1:
+                return likely[0]
+        return None
+
+    def _apply_line(self, line: list[str], row: Row, exercise_id: str, store: Store) -> None:
+        points, stamp = number(self._get(line, "points")), self._get(line, "marked_for").casefold()
+        if comment := self._get(line, "comment"):
+            row.comments[exercise_id] = comment
+        scorable = exercise_id == TOTAL or exercise_id in row.outcomes
+        if scorable and (points is None or not stamp):
+            self._describe(line, row, exercise_id, store)
+        most, note = _most(row, exercise_id), ""
+        if points is None:
+            pass
+        elif not scorable:
+            note = UNGRADED
+        elif points < 0 or (most is not None and points > most):
+            note = f"{figure(points)} is not between 0 and {figure(most)}, so it does not count."
+            row.disputed.add(exercise_id)
+        elif row.marks.setdefault(exercise_id, points) != points:
+            note = "Two rows give different marks, so neither counts. Delete one."
+            row.disputed.add(exercise_id)
+        elif stamp and stamp != _stamp(row, exercise_id, store):
+            note = CHANGED
+        if exercise_id in row.disputed:
+            row.marks.pop(exercise_id, None)
+        if note:
+            row.flags.append(f"{NAME}, {exercise_id}: {note}")
+        self._set(line, note=note)
+
+    def _describe(self, line: list[str], row: Row, exercise_id: str, store: Store) -> None:
+        text = store.text(row.result_key, exercise_id) if row.awaits_a_person(exercise_id) else ""
+        text = " ".join("".join(c if c.isprintable() else " " for c in text[: ANSWER_SHOWN + 1]).split())
+        self._set(
+            line,
+            student=self._get(line, "student") if self._get(line, "student") in _ids(row) else row.student.id,
+            name=row.student.name or self._get(line, "name"),
+            assignment=row.assignment,
+            exercise=exercise_id,
+            out_of=figure(_most(row, exercise_id)),
+            answer=text[:ANSWER_SHOWN] + "…" * (len(text) > ANSWER_SHOWN) or self._get(line, "answer"),
+            marked_for=_stamp(row, exercise_id, store),
+            format=FORMAT,
+        )
+
+    def save(self) -> None:
+        """Write the file only if there is something to add, and keep a copy of what it held."""
+        if self._content:
+            if not (copy := self._copies / f"{digest(self._content)[:12]}.csv").exists():
+                write_whole(copy, self._content)
+            if self._lines == list(self._table.rows.values()):
+                return
+            if self._path.read_bytes() != self._content:
+                raise BdlearnError(f"{self._path} was saved just now, while it was being read. Run again.")
+        lines = ([inert(cell) for cell in line] for line in [*self._table.above, self._header, *self._lines])
+        write_whole(
+            self._path, table_text(lines, self._table.separator).encode("utf-8-sig", errors="replace")
+        )
+
+
+def _ids(row: Row) -> tuple[str, ...]:
+    """Marks given before a roster was used are under the id in the file's name."""
+    return (row.student.id, *row.student.other_ids, *row.sender_ids)
+
+
+def _most(row: Row, exercise_id: str) -> float | None:
+    return row.sheet.cards[exercise_id].points if row.sheet and exercise_id != TOTAL else row.max_total
+
+
+def _stamp(row: Row, exercise_id: str, store: Store) -> str:
+    """Stands for what a mark was given for. The letter in front keeps a spreadsheet from reading a number."""
+    answers = [
+        (o.digest, figure(o.points)) for name, o in row.outcomes.items() if exercise_id in (name, TOTAL)
+    ]
+    is_written = row.sheet and exercise_id != TOTAL and row.sheet.cards[exercise_id].written
+    rubric = store.rubric(row.sheet, exercise_id) if row.sheet and is_written else []
+    return "x" + digest(json.dumps([answers, figure(_most(row, exercise_id)), rubric]).encode())[:10]

@@ -1,0 +1,1 @@
+"""Plumbing that every part shares: errors, files, tables, notebooks, Markdown, the course and the workspace."""

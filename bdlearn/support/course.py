@@ -1,0 +1,39 @@
+"""Where the built-in course's files are, and its outline."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from bdlearn.support.errors import BdlearnError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the course inside the package. In a checkout it lies beside it.
+ROOT = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
+
+
+@dataclass(frozen=True)
+class Module:
+    id: str
+    title: str
+    part: str
+    minutes: int  # lesson, exercises and quiz together
+    topics: dict[str, str]  # id: title
+    extra: str | None = None  # the optional install that it needs
+
+
+@cache
+def modules() -> dict[str, Module]:
+    outline = tomllib.loads((ROOT / "course.toml").read_text(encoding="utf-8"))
+    return {entry["id"]: Module(**entry) for entry in outline["module"]}
+
+
+def find_module(name: str | int) -> Module:
+    """Look a module up by its id, or by the start of it: `7`, `"07"` and `"07_training"` all work."""
+    start = str(name).strip().lower().removesuffix(".ipynb")
+    start = start.zfill(2) if start.isdigit() else start
+    found = [module for module in modules().values() if module.id.startswith(start)]
+    if len(found) != 1:
+        problem = f"{name!r} does not pick out one module" if start else "Name a module"
+        raise BdlearnError(f"{problem}. The modules are: {', '.join(modules())}.")
+    return found[0]

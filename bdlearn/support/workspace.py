@@ -1,0 +1,81 @@
+"""The learner's own folder: copies of the notebooks, which upgrades refresh but never overwrite once edited."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bdlearn.support import course
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import write_whole
+
+STATE_FOLDER = ".bdlearn"  # its presence is what makes a folder a workspace
+DEFAULT_NAME = "bdlearn-workspace"
+FOLDERS = ("notebooks", "exercises")
+
+
+@dataclass
+class Changes:
+    added: list[Path] = field(default_factory=list)
+    refreshed: list[Path] = field(default_factory=list)
+    set_beside: list[Path] = field(default_factory=list)  # new versions of notebooks that the learner edited
+
+
+def find(start: Path | None = None) -> Path | None:
+    """The workspace that holds `start`, or the current folder."""
+    here = (start or Path.cwd()).resolve()
+    return next((folder for folder in [here, *here.parents] if (folder / STATE_FOLDER).is_dir()), None)
+
+
+def default() -> Path:
+    return find() or Path.home() / DEFAULT_NAME
+
+
+def prepare(root: Path, source: Path = course.ROOT) -> Changes:
+    """Make the workspace, or bring it up to date."""
+    if (root / "solutions").is_dir() and (root / "course.toml").is_file():
+        raise BdlearnError(f"{root} holds a course's own source. Choose another folder for your workspace.")
+    (root / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+    # Each line is the digest of a notebook once handed out here. Losing the file only makes us more careful.
+    record = root / STATE_FOLDER / "handed-out.txt"
+    known = set(record.read_text(encoding="ascii", errors="ignore").split()) if record.exists() else set()
+    changes = Changes()
+    for folder in FOLDERS:
+        (root / folder).mkdir(exist_ok=True)
+        for shipped in sorted((source / folder).glob("*.ipynb")):
+            content = shipped.read_bytes()
+            _hand_out(content, root / folder / shipped.name, known, changes)
+            known.add(_digest(content))
+    write_whole(record, "\n".join(sorted(known)).encode())
+    return changes
+
+
+def _hand_out(content: bytes, target: Path, known: set[str], changes: Changes) -> None:
+    if not target.exists():
+        write_whole(target, content)
+        changes.added.append(target)
+        return
+    theirs, ours = _digest(target.read_bytes()), _digest(content)
+    if theirs == ours:
+        return
+    if theirs in known:
+        write_whole(target, content)
+        changes.refreshed.append(target)
+    elif ours not in known:
+        beside, number = target.with_stem(f"{target.stem}_new"), 1
+        while beside.exists():
+            number += 1
+            beside = target.with_stem(f"{target.stem}_new{number}")
+        write_whole(beside, content)
+        changes.set_beside.append(beside)
+
+
+def _digest(notebook: bytes) -> str:
+    """Covers what was typed and not what was printed, so running a notebook is no edit."""
+    try:
+        cells = json.loads(notebook)["cells"]
+        typed = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
+        notebook = json.dumps([cell for cell in typed if cell[1].strip()]).encode()
+    except (ValueError, KeyError, TypeError):
+        pass  # a damaged notebook matches nothing we handed out, so it is left alone
+    return hashlib.sha256(notebook).hexdigest()
