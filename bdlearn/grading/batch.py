@@ -13,16 +13,17 @@ from bdlearn.grading import grader
 from bdlearn.grading.intake.collecting import Piece, Portfolio, portfolios, read_pieces
 from bdlearn.grading.intake.roster import Roster, read_roster
 from bdlearn.grading.intake.submitted import read_notebook
-from bdlearn.grading.output import Output, digest
 from bdlearn.grading.reports.choosing import assignments_set, rows_for
 from bdlearn.grading.reports.gradebook import Row, gradebook_csv
 from bdlearn.grading.reports.marks import MarksFile
+from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.pages import Pages, name_pages
-from bdlearn.grading.reports.result_store import Store, key_for
+from bdlearn.grading.reports.result_store import ResultStore, key_for
 from bdlearn.grading.reports.upload import Upload, fill_export, named_column
 from bdlearn.grading.reports.wording import counted
 from bdlearn.grading.running.limits import Limits
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import digest
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def grade_class(batch: Batch) -> Summary:
     ):
         raise BdlearnError(f"{batch.roster} is a file that grading replaces. Give the platform's own export.")
     MarksFile(output)  # so that a slip in it shows before the wait
-    store = Store(output)
+    store = ResultStore(output)
     not_work = [output.root, *roster_files, *(path.resolve() for path in batch.private)]
 
     with ExitStack() as zips:
@@ -107,7 +108,7 @@ class _Runs:
     """Each notebook's result has a key, made of everything that the result depends on."""
 
     def __init__(
-        self, batch: Batch, everyone: Sequence[Portfolio], roster: Roster | None, store: Store
+        self, batch: Batch, everyone: Sequence[Portfolio], roster: Roster | None, store: ResultStore
     ) -> None:
         self.batch, self.store = batch, store
         self.pieces = {id(piece): piece for each in everyone for piece in each.pieces if piece.sheet}

@@ -23,7 +23,7 @@ from bdlearn.grading.scoring.results import NotebookResult
 
 # Keys and scoring need pandas, which is put off until the warm parent has begun its own imports.
 if TYPE_CHECKING:
-    from bdlearn.grading.scoring.examiners import Keys
+    from bdlearn.grading.scoring.examiners import Examiners
 
 __all__ = ["Grader", "Job", "Limits", "grading_version"]
 
@@ -60,7 +60,7 @@ class Grader:
         self.sheets, self.confined, self.limits, self.hidden = sheets, confined, limits, hidden
         self.private, self.classmates = private, classmates
         self.workers = workers or _cores()
-        self._prepared: dict[Sheet, tuple[Handout, Keys]] = {}
+        self._prepared: dict[Sheet, tuple[Handout, Examiners]] = {}
 
     def __enter__(self) -> Self:
         self._pool = Pool(self.workers, self.limits, self.confined, self.private)
@@ -89,13 +89,13 @@ class Grader:
                 else:
                     yield job, self._score(job, steps, trace)
 
-    def _prepare(self, sheet: Sheet) -> tuple[Handout, "Keys"]:
+    def _prepare(self, sheet: Sheet) -> tuple[Handout, "Examiners"]:
         if sheet not in self._prepared:
             handout = Handout.of(sheet)
             self._pool.warm(handout)
-            from bdlearn.grading.scoring.examiners import Keys
+            from bdlearn.grading.scoring.examiners import Examiners
 
-            self._prepared[sheet] = handout, Keys(sheet, self.hidden, self.classmates)
+            self._prepared[sheet] = handout, Examiners(sheet, self.hidden, self.classmates)
         return self._prepared[sheet]
 
     def _rerun_on_own_inputs(self, job: Job, steps: Plan, trace: Trace) -> Future[Trace] | None:

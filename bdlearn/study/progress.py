@@ -13,7 +13,7 @@ from bdlearn.study.store import NO_WORKSPACE, Event, Store, StoreError
 from bdlearn.support import course
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     words: str
     link: links.Link | None = None  # follows the words
     run: str = ""  # follows the link
@@ -33,7 +33,7 @@ class PastExam(NamedTuple):
 class Progress:
     modules: list[Standing]
     exams: list[PastExam]
-    step: Step
+    step: NextStep
     notice: str
     rule = mastery.RULE
     section = staticmethod(links.section)
@@ -58,10 +58,10 @@ def show() -> Page:
         return Page("notice", str(error))
 
 
-def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExam]) -> Step:
+def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExam]) -> NextStep:
     """Reviews first; then the module last worked on, its part of the course, the core, the exam, the rest."""
     if due := len(Backlog.of(events).due):
-        return Step(
+        return NextStep(
             f"Go over the {due} missed {'question' if due == 1 else 'questions'} now due", run="review()"
         )
     unmastered = {module.id: module for module in modules if not module.mastered}
@@ -72,22 +72,24 @@ def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExa
         if name in unmastered:
             return _step_within(unmastered[name], begun=name in worked_on)
     if not (exams and exams[-1].passed):
-        return Step("You have mastered the core modules. Sit the mock exam", run="exam()")
+        return NextStep("You have mastered the core modules. Sit the mock exam", run="exam()")
     for name, module in unmastered.items():
         if module.part != PRIMER:
             return _step_within(module, begun=name in worked_on)
-    return Step("You have mastered the course. To keep it fresh, come back every few days", run="review()")
+    return NextStep(
+        "You have mastered the course. To keep it fresh, come back every few days", run="review()"
+    )
 
 
-def _step_within(module: Standing, begun: bool) -> Step:
+def _step_within(module: Standing, begun: bool) -> NextStep:
     if not begun:
-        return Step("Read the lesson", links.lesson(course.modules()[module.id]))
+        return NextStep("Read the lesson", links.lesson(course.modules()[module.id]))
     for state, words in (("missed", "Have another go at"), ("untried", "Try the exercise")):
         for item in module.items:
             if item.kind == "exercise" and item.state == state:
-                return Step(words, links.exercise(module.id, item.id))
+                return NextStep(words, links.exercise(module.id, item.id))
     quiz = f'quiz("{module.id}")'
     weakest = max((topic for topic in module.topics if not topic.mastered), key=lambda t: t.count("missed"))
     if weakest.count("missed"):
-        return Step("Reread", links.section(weakest.id), quiz)
-    return Step("Answer the questions that you have not met yet", run=quiz)
+        return NextStep("Reread", links.section(weakest.id), quiz)
+    return NextStep("Answer the questions that you have not met yet", run=quiz)

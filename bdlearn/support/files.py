@@ -1,8 +1,13 @@
-"""Write a file so that a crash cannot leave half of it."""
+"""Fingerprint a file, and write one so that a crash cannot leave half of it."""
 
+import hashlib
 from pathlib import Path
 
 from bdlearn.support.errors import BdlearnError
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.intake.matching import Match, match_all
@@ -12,10 +13,10 @@ from bdlearn.grading.intake.platforms import HandIn, Sender, identify
 from bdlearn.grading.intake.roster import Roster, Student
 from bdlearn.grading.intake.sources import list_files
 from bdlearn.grading.intake.submitted import read_notebook, recognise
-from bdlearn.grading.output import digest
-from bdlearn.grading.reports.gradebook import Status
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import digest
 
+WorkStatus = Literal["graded", "unreadable", "no notebook", "not recognised", "nothing handed in"]
 MAX_NOTEBOOKS = 200  # from one student
 
 
@@ -25,7 +26,7 @@ class Piece:
 
     hand_in: HandIn
     source: Path
-    status: Status  # "graded" if it can be
+    status: WorkStatus  # "graded" if it can be
     sheet: Sheet | None = None
     digest: str = ""
     reason: str = ""

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from bdlearn.grading.output import STATE_FOLDER
 from bdlearn.support.errors import BdlearnError
 
+STATE_FOLDER = ".bdlearn-grading"  # marks an output folder, which may lie among the submissions
 MAX_FILE_BYTES = 100_000_000
 MAX_FILES = 200_000  # in one zip
 NOTEBOOK_SUFFIX = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # browsers add the second

@@ -13,7 +13,7 @@ MOST_BARS = 21
 
 
 @dataclass(frozen=True)
-class Item:
+class ExerciseFigures:
     card: Card
     difficulty: float | None  # the share of the points that the class earned, so higher is easier
     discrimination: float | None  # Pearson's r between these points and the rest of the score
@@ -25,7 +25,7 @@ class Item:
 class Analysis:
     scores: list[float]
     bars: list[tuple[str, int]]
-    items: list[Item]
+    items: list[ExerciseFigures]
     mistakes: list[tuple[str, str, int]]  # exercise, message, students; commonest first
     topics: list[tuple[str, float]]  # title, share of the points earned; weakest first
 
@@ -54,7 +54,7 @@ def analyse(sheet: Sheet, rows: Sequence[Row], topic_titles: Mapping[str, str]) 
     return Analysis(scores, bars, items, mistakes, sorted(topics, key=lambda topic: topic[1]))
 
 
-def _item(card: Card, rows: Sequence[Row], scores: Sequence[float]) -> Item:
+def _item(card: Card, rows: Sequence[Row], scores: Sequence[float]) -> ExerciseFigures:
     earned, rest = [], []
     for row, score in zip(rows, scores, strict=True):
         if (points := row.points(card.id)) is not None:
@@ -65,7 +65,7 @@ def _item(card: Card, rows: Sequence[Row], scores: Sequence[float]) -> Item:
     # Until marking is done, the written answers with points are mostly the blank ones.
     complete = bool(earned) and not unmarked
     varies = len(earned) >= FEWEST_TO_CORRELATE and len(set(earned)) > 1 and len(set(rest)) > 1
-    return Item(
+    return ExerciseFigures(
         card,
         difficulty=statistics.fmean(earned) / card.points if complete and card.points else None,
         discrimination=statistics.correlation(earned, rest) if complete and varies else None,

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.grading.intake.collecting import Piece, Portfolio
-from bdlearn.grading.output import digest
-from bdlearn.grading.reports.gradebook import Outcome, Row, Status
-from bdlearn.grading.reports.result_store import Store
+from bdlearn.grading.intake.collecting import Piece, Portfolio, WorkStatus
+from bdlearn.grading.reports.gradebook import AnswerSummary, Row
+from bdlearn.grading.reports.result_store import ResultStore
+from bdlearn.support.files import digest
 
 RULE = "The latest attempt counts and, within an attempt, the notebook with the most points."
-FAILURES: tuple[Status, ...] = ("unreadable", "not recognised", "no notebook")  # the most telling first
+FAILURES: tuple[WorkStatus, ...] = ("unreadable", "not recognised", "no notebook")  # the most telling first
 FILES_NAMED = 5
 
 KeyOf = Callable[[Piece], str]  # where the store has its result
@@ -25,7 +25,7 @@ def assignments_set(portfolios: Sequence[Portfolio]) -> list[Sheet]:
     return [sheets[name] for name in sorted(counts) if counts[name] >= min(most, max(2, most / 5))]
 
 
-def rows_for(portfolio: Portfolio, expected: Sequence[Sheet], store: Store, key: KeyOf) -> list[Row]:
+def rows_for(portfolio: Portfolio, expected: Sequence[Sheet], store: ResultStore, key: KeyOf) -> list[Row]:
     sheets = {piece.sheet.id: piece.sheet for piece in portfolio.pieces if piece.sheet}
     rows = [_graded_row(portfolio, sheets[name], store, key) for name in sorted(sheets)]
     enrolled = portfolio.student.row is not None
@@ -56,7 +56,7 @@ def _late(portfolio: Portfolio, piece: Piece) -> bool | None:
     return portfolio.student.late if piece.hand_in.late is None else piece.hand_in.late
 
 
-def _graded_row(portfolio: Portfolio, sheet: Sheet, store: Store, key: KeyOf) -> Row:
+def _graded_row(portfolio: Portfolio, sheet: Sheet, store: ResultStore, key: KeyOf) -> Row:
     candidates = [piece for piece in portfolio.pieces if piece.sheet is sheet]
     dated = all(piece.hand_in.attempt for piece in candidates)
 
@@ -71,7 +71,7 @@ def _graded_row(portfolio: Portfolio, sheet: Sheet, store: Store, key: KeyOf) ->
     row = Row(portfolio.student, sheet, "graded", late, _label(chosen), key(chosen), chosen.digest)
     for answer in result.answers:
         typed = digest((answer.text or answer.code).encode(errors="replace"))[:12]
-        row.outcomes[answer.exercise_id] = Outcome(
+        row.outcomes[answer.exercise_id] = AnswerSummary(
             answer.verdict.status, answer.points, answer.verdict.mistake, typed
         )
     if others := [piece for piece in candidates if piece.digest != chosen.digest]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.collecting import WorkStatus
 from bdlearn.grading.intake.roster import Student
 from bdlearn.support.tabular import inert, table_text
 
-Status = Literal["graded", "unreadable", "no notebook", "not recognised", "nothing handed in"]
 TOTAL = "total"  # in place of an exercise's id, a mark for the whole assignment
 
 
-class Outcome(NamedTuple):
+class AnswerSummary(NamedTuple):
     """What a row keeps of an answer. The code and the messages stay on disk until a page needs them."""
 
     status: str
@@ -25,13 +25,13 @@ class Outcome(NamedTuple):
 class Row:
     student: Student
     sheet: Sheet | None  # None where a file cannot be read and several assignments are being graded
-    status: Status
+    status: WorkStatus
     late: bool | None = None
     file: str = ""
     result_key: str = ""
     file_digest: str = ""
     sender_ids: tuple[str, ...] = ()
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, AnswerSummary] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the instructor
     marks: dict[str, float] = field(default_factory=dict)  # given by a person

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bdlearn.grading.intake.roster import loose_id
-from bdlearn.grading.output import Output, digest
 from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
-from bdlearn.grading.reports.result_store import Store
+from bdlearn.grading.reports.output import Output
+from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.support.errors import BdlearnError
-from bdlearn.support.files import write_whole
+from bdlearn.support.files import digest, write_whole
 from bdlearn.support.tabular import Table, heading, inert, number, parse_table, table_text
 
 NAME = "marks.csv"
@@ -87,7 +87,7 @@ class MarksFile:
             fragile = name == "student" and re.match(r"(?i)[\W\d]|[a-z]{3,9}\W?\d{1,4}$|true$|false$", text)
             line[self._at[name]] = f"'{text}" if fragile else inert(text)
 
-    def apply(self, rows: Sequence[Row], store: Store) -> list[str]:
+    def apply(self, rows: Sequence[Row], store: ResultStore) -> list[str]:
         """Put the marks on `rows`, and add a line for each new written answer. Returns the marks left over."""
         index: dict[str, list[Row]] = defaultdict(list)
         for row in rows:
@@ -112,7 +112,7 @@ class MarksFile:
                         self._describe(self._lines[-1], row, exercise_id, store)
         return left_over
 
-    def _find(self, line: list[str], near: list[Row], store: Store) -> tuple[Row, str] | None:
+    def _find(self, line: list[str], near: list[Row], store: ResultStore) -> tuple[Row, str] | None:
         student, assignment, stamp = (
             self._get(line, name) for name in ("student", "assignment", "marked_for")
         )
@@ -136,7 +136,7 @@ class MarksFile:
                 return likely[0]
         return None
 
-    def _apply_line(self, line: list[str], row: Row, exercise_id: str, store: Store) -> None:
+    def _apply_line(self, line: list[str], row: Row, exercise_id: str, store: ResultStore) -> None:
         points, stamp = number(self._get(line, "points")), self._get(line, "marked_for").casefold()
         if comment := self._get(line, "comment"):
             row.comments[exercise_id] = comment
@@ -162,7 +162,7 @@ class MarksFile:
             row.flags.append(f"{NAME}, {exercise_id}: {note}")
         self._set(line, note=note)
 
-    def _describe(self, line: list[str], row: Row, exercise_id: str, store: Store) -> None:
+    def _describe(self, line: list[str], row: Row, exercise_id: str, store: ResultStore) -> None:
         text = store.text(row.result_key, exercise_id) if row.awaits_a_person(exercise_id) else ""
         text = " ".join("".join(c if c.isprintable() else " " for c in text[: ANSWER_SHOWN + 1]).split())
         self._set(
@@ -201,7 +201,7 @@ def _most(row: Row, exercise_id: str) -> float | None:
     return row.sheet.cards[exercise_id].points if row.sheet and exercise_id != TOTAL else row.max_total
 
 
-def _stamp(row: Row, exercise_id: str, store: Store) -> str:
+def _stamp(row: Row, exercise_id: str, store: ResultStore) -> str:
     """Stands for what a mark was given for. The letter in front keeps a spreadsheet from reading a number."""
     answers = [
         (o.digest, figure(o.points)) for name, o in row.outcomes.items() if exercise_id in (name, TOTAL)

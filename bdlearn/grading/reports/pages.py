@@ -12,12 +12,12 @@ from markupsafe import Markup
 
 from bdlearn.checking.sheets.sheet import Card
 from bdlearn.checking.verdict import markdown_html
-from bdlearn.grading.output import digest
 from bdlearn.grading.reports.analysis import analyse
 from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
-from bdlearn.grading.reports.result_store import Store
+from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.wording import counted, prompt_of, title_of
 from bdlearn.support import course
+from bdlearn.support.files import digest
 
 WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -34,7 +34,7 @@ def name_pages(rows: Sequence[Row]) -> None:
 
 
 class Pages:
-    def __init__(self, rows: Sequence[Row], store: Store) -> None:
+    def __init__(self, rows: Sequence[Row], store: ResultStore) -> None:
         self.rows, self.store, self.sheets = rows, store, sheets_of(rows)
         self._templates = Environment(
             loader=PackageLoader("bdlearn.grading.reports"),

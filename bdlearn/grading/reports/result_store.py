@@ -5,9 +5,10 @@ from typing import Any
 
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.checking.verdict import Verdict
-from bdlearn.grading.output import Output, digest
+from bdlearn.grading.reports.output import Output
 from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.files import digest
 
 FORMAT = 1  # part of every key, so that another release never reads these files as its own
 
@@ -16,7 +17,7 @@ def key_for(*parts: Any) -> str:
     return digest(json.dumps([FORMAT, *parts]).encode())
 
 
-class Store:
+class ResultStore:
     def __init__(self, output: Output) -> None:
         self._output = output
         self._rubrics: dict[tuple[str, str], list[str]] = {}

@@ -17,7 +17,7 @@ from bdlearn.grading.scoring.scorer import Task
 MAX_ID = 200  # characters
 
 
-class Keys:
+class Examiners:
     def __init__(self, sheet: Sheet, hidden: bool, classmates: Sequence[str]) -> None:
         os.environ.setdefault("MPLBACKEND", "agg")  # no window for the solutions' figures
         self.sheet, self.hidden, self.classmates = sheet, hidden, classmates

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bdlearn.grading.running.trace import Trace
-from bdlearn.grading.scoring.examiners import Keys
+from bdlearn.grading.scoring.examiners import Examiners
 from bdlearn.grading.scoring.judging import judge
 from bdlearn.grading.scoring.results import AnswerResult
 from bdlearn.grading.scoring.scorer import Scorer
@@ -14,7 +14,7 @@ def _folded(student_id: object) -> str:
 
 
 class Identity:
-    def __init__(self, keys: Keys, trace: Trace, student_ids: Sequence[str]) -> None:
+    def __init__(self, keys: Examiners, trace: Trace, student_ids: Sequence[str]) -> None:
         self.keys, self.trace, self.student_ids = keys, trace, student_ids
         found = {name: trace.sightings[name].student for name in keys.personal if name in trace.sightings}
         # STUDENT_ID as it stood at each personal exercise, if it was filled in.

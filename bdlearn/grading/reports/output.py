@@ -1,6 +1,5 @@
 """The output folder. It remembers what it wrote, so that it never replaces or removes anything else."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable
@@ -9,15 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from bdlearn.grading.intake.sources import STATE_FOLDER
 from bdlearn.support.errors import BdlearnError
-from bdlearn.support.files import write_whole
+from bdlearn.support.files import digest, write_whole
 
-STATE_FOLDER = ".bdlearn-grading"  # its presence is what makes a folder ours
 OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*")
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
 
 
 class Output:
