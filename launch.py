@@ -47,7 +47,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("bdlearn needs Python 3.11 or later. You can get it from https://www.python.org/downloads/")
     if arguments[:1] == ["test"]:
         install("[all]")
-        return run(["pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]], ROOT)
+        return run(
+            ["pytest", "--everything", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]], ROOT
+        )
     install("")
     return run(["bdlearn", *(arguments or ["start"])])
 

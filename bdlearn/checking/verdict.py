@@ -15,12 +15,6 @@ HEADINGS: dict[Status, tuple[str, str]] = {
 }
 
 
-def markdown_html(text: str) -> str:
-    import mistune
-
-    return str(mistune.markdown(text, escape=True))
-
-
 @dataclass(frozen=True, repr=False)
 class Note:
     title: str
@@ -33,13 +27,15 @@ class Note:
         return "\n".join(filter(None, [f"{self.title} ({self.exercise_id})", self.text, self.verbatim]))
 
     def _repr_html_(self) -> str:
+        from bdlearn.support.markdown import markdown
+
         # Text keeps the theme's colour, and the tint is faint enough for light and dark alike.
         style = f"border-left:4px solid {self.colour};background:{self.colour}14;padding:.5em 1em .1em"
         verbatim = f'<pre style="margin:0 0 .8em;background:none">{escape(self.verbatim)}</pre>'
         return (
             f'<div class="bdlearn-note mathjax_ignore tex2jax_ignore" role="status" style="{style}">'
             f'<p style="margin-bottom:.4em"><strong>{escape(self.title)}</strong> · {escape(self.exercise_id)}</p>'
-            f"{markdown_html(self.text)}{verbatim if self.verbatim else ''}</div>"
+            f"{markdown(self.text)}{verbatim if self.verbatim else ''}</div>"
         )
 
 

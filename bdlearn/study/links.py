@@ -1,14 +1,15 @@
 """Links from the current notebook to a lesson's section or a module's exercises."""
 
-import json
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
-from bdlearn.study.pages import markdown
 from bdlearn.support import course, workspace
+from bdlearn.support.markdown import markdown
+from bdlearn.support.notebooks import StoredCell, read_cells
 
 
 class Link(NamedTuple):
@@ -40,9 +41,9 @@ def exercise(module_id: str, exercise_id: str) -> Link:
     """Opens the handout at the last words above the exercise's check, which are its prompt."""
     file, prompt = f"exercises/{module_id}.ipynb", ""
     for cell in _cells(file):
-        if cell["cell_type"] == "markdown":
+        if cell.type == "markdown":
             prompt = _cell_anchor(cell)
-        elif f'check("{exercise_id}"' in "".join(cell["source"]):
+        elif f'check("{exercise_id}"' in cell.source:
             return Link(exercise_id, file, prompt)
     return Link(exercise_id, file)
 
@@ -51,13 +52,13 @@ def section(topic: str) -> Link:
     """The section that teaches a topic, or the top of its lesson if no cell is tagged with it."""
     whole = lesson(next(module for module in course.modules().values() if topic in module.topics))
     for cell in _cells(whole.file):
-        if cell["cell_type"] == "markdown" and topic in cell["metadata"].get("tags", []):
+        if cell.type == "markdown" and topic in cell.tags:
             return heading_link(whole.file, cell)
     return whole
 
 
-def heading_link(file: str, cell: dict[str, Any]) -> Link:
-    heading = markdown("".join(cell["source"]).strip().partition("\n")[0]).striptags()
+def heading_link(file: str, cell: StoredCell) -> Link:
+    heading = markdown(cell.source.strip().partition("\n")[0]).striptags()
     anchor = heading.replace(" ", "-")
     # JupyterLab misses a heading whose anchor the browser has to escape, but it also knows cells by id.
     if not anchor.isascii() or set(anchor) & set('"<>`='):
@@ -65,12 +66,12 @@ def heading_link(file: str, cell: dict[str, Any]) -> Link:
     return Link(f'"{heading}"', file, anchor)
 
 
-def _cell_anchor(cell: dict[str, Any]) -> str:
-    return f"cell-id={cell.get('id', '')}"
+def _cell_anchor(cell: StoredCell) -> str:
+    return f"cell-id={cell.id}"
 
 
 @cache
-def _cells(file: str) -> list[dict[str, Any]]:
+def _cells(file: str) -> list[StoredCell]:
     path = course.ROOT / file
-    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
-    return [cell | {"outputs": []} for cell in cells]  # the figures need not stay in memory
+    cells = read_cells(path.read_bytes()) if path.exists() else []
+    return [replace(cell, outputs=[]) for cell in cells]  # the figures need not stay in memory

@@ -7,15 +7,11 @@ from functools import cache
 from typing import Any
 
 import jinja2
-import mistune
 from markupsafe import Markup
 
+from bdlearn.support.markdown import markdown
+
 LETTERS = "ABC"
-_render_markdown = mistune.create_markdown(escape=True, plugins=["table"])
-
-
-def markdown(text: str) -> Markup:
-    return Markup(_render_markdown(text))
 
 
 @cache

@@ -9,9 +9,10 @@ import ipywidgets as widgets
 from markupsafe import Markup
 
 from bdlearn.study.exam import Exam
-from bdlearn.study.pages import LETTERS, html, markdown
+from bdlearn.study.pages import LETTERS, html
 from bdlearn.study.quiz import Quiz
 from bdlearn.study.sitting import Sitting
+from bdlearn.support.markdown import markdown
 
 
 def _classed(widget: widgets.DOMWidget, *classes: str) -> widgets.DOMWidget:

@@ -8,6 +8,7 @@ from pathlib import Path
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import write_whole
+from bdlearn.support.notebooks import read_cells
 
 STATE_FOLDER = ".bdlearn"  # its presence is what makes a folder a workspace
 DEFAULT_NAME = "bdlearn-workspace"
@@ -73,9 +74,8 @@ def _hand_out(content: bytes, target: Path, known: set[str], changes: Changes) -
 def _digest(notebook: bytes) -> str:
     """Covers what was typed and not what was printed, so running a notebook is no edit."""
     try:
-        cells = json.loads(notebook)["cells"]
-        typed = [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
+        typed = [(cell.type, cell.source) for cell in read_cells(notebook)]
         notebook = json.dumps([cell for cell in typed if cell[1].strip()]).encode()
-    except (ValueError, KeyError, TypeError):
+    except BdlearnError:
         pass  # a damaged notebook matches nothing we handed out, so it is left alone
     return hashlib.sha256(notebook).hexdigest()

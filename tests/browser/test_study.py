@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 from bdlearn import exam, quiz
 from bdlearn.study import links
-from bdlearn.study.pages import markdown
 from bdlearn.study.store import Store
 from bdlearn.support import course
+from bdlearn.support.markdown import markdown
 
 AWKWARD = """
 from bdlearn.study.questions import Option, Question

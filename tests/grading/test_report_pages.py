@@ -11,7 +11,7 @@ from scipy import stats
 
 from bdlearn.grading.intake.roster import Student
 from bdlearn.grading.reports.analysis import analyse
-from bdlearn.grading.reports.gradebook import Outcome, Row
+from bdlearn.grading.reports.gradebook import AnswerSummary, Row
 
 
 @pytest.fixture
@@ -67,7 +67,9 @@ def test_difficulty_and_discrimination_agree_with_scipy(answers):
     rate, years, essay = np.array(answers, dtype=float).T
     rows = []
     for earned in zip(rate, 3 * years, 0 * rate, essay, strict=True):
-        outcomes = {name: Outcome("passed", p, None, "") for name, p in zip(HW1.cards, earned, strict=True)}
+        outcomes = {
+            name: AnswerSummary("passed", p, None, "") for name, p in zip(HW1.cards, earned, strict=True)
+        }
         rows.append(Row(Student("s"), HW1, "graded", outcomes=outcomes, marks={"hw1.essay": earned[-1]}))
     analysis = analyse(HW1, rows, {})
     first, second, worthless, written = analysis.items

@@ -11,8 +11,8 @@ import pytest
 
 from bdlearn.study import bank, links
 from bdlearn.study.exam import core_modules
-from bdlearn.study.pages import markdown
 from bdlearn.support import course
+from bdlearn.support.markdown import markdown
 
 SEEDS = range(60)
 MODULES = list(course.modules())

@@ -15,6 +15,7 @@ from bdlearn.study.progress import Progress
 from bdlearn.study.review import MAX_QUESTIONS, due_times, wait_in_words
 from bdlearn.study.store import Event
 from bdlearn.support import course
+from bdlearn.support.notebooks import StoredCell
 
 MODULE = "07_training_evaluation"
 DAY = 24 * 60
@@ -147,7 +148,9 @@ def test_waits_in_words():
     ],
 )
 def test_a_heading_gives_the_anchor(source, anchor):
-    assert links.heading_link("lesson.ipynb", {"source": [source], "id": "abc"}).anchor == anchor
+    assert (
+        links.heading_link("lesson.ipynb", StoredCell("markdown", source, "abc", [], {}, [])).anchor == anchor
+    )
 
 
 def test_each_exercise_links_to_a_cell_of_its_handout():

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from bdlearn.checking.sheets.cells import Cell, called
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.notebooks import read_cells
 
 if TYPE_CHECKING:
     from bdlearn.checking.exercise import Exercise
@@ -56,9 +57,10 @@ class Sheet:
     @classmethod
     def read(cls, path: Path) -> "Sheet":
         try:
-            cells = json.loads(path.read_bytes())["cells"]
-            return cls(path.stem, tuple(Cell(cell["cell_type"], "".join(cell["source"])) for cell in cells))
-        except (ValueError, KeyError, TypeError) as error:
+            return cls(
+                path.stem, tuple(Cell(cell.type, cell.source) for cell in read_cells(path.read_bytes()))
+            )
+        except BdlearnError as error:
             raise BdlearnError(f"{path} is not a readable notebook: {error}") from None
 
     @cached_property

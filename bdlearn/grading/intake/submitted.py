@@ -1,18 +1,17 @@
 """Read a notebook that a student handed in, and tell from its content which assignment it answers."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
 
 from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.checking.verdict import HEADINGS
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.notebooks import StoredCell, joined, read_cells
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 2_000
@@ -40,53 +39,24 @@ class StudentNotebook:
 
 def read_notebook(content: bytes) -> StudentNotebook:
     """Only the cells' types and sources are needed, so no metadata, id or kernel name can matter."""
-    stored = _stored_cells(content)
+    if len(content) > MAX_BYTES:
+        raise BdlearnError(f"The notebook is too large: over {MAX_BYTES // 10**6} MB. Clear its outputs.")
+    stored = read_cells(content)
     if len(stored) > MAX_CELLS:
         raise BdlearnError(f"The notebook is too large: it has more than {MAX_CELLS:,} cells.")
-    cells = tuple(
-        # Format 3 called a code cell's source its input.
-        Cell(str(cell.get("cell_type", "code")), _text(cell.get("source", cell.get("input"))))
-        for cell in stored
-    )
+    cells = tuple(Cell(cell.type, cell.source) for cell in stored)
     notebook = StudentNotebook(cells, frozenset(name for cell in stored for name in _saved_passes(cell)))
     if sum(map(len, notebook.code_cells)) > MAX_CODE:
         raise BdlearnError(f"The notebook is too large: it has more than {MAX_CODE:,} characters of code.")
     return notebook
 
 
-def _stored_cells(content: bytes) -> list[dict[str, Any]]:
-    if len(content) > MAX_BYTES:
-        raise BdlearnError(f"The notebook is too large: over {MAX_BYTES // 10**6} MB. Clear its outputs.")
-    if not content.strip():
-        raise BdlearnError("The file is empty.")
-    try:
-        document = json.loads(content)
-    except RecursionError:
-        raise BdlearnError("The file is not a notebook: its JSON is nested too deeply.") from None
-    except ValueError as error:
-        if b"{" not in content[:200].strip()[:8]:
-            raise BdlearnError("The file is not a notebook: it does not hold JSON.") from None
-        raise BdlearnError(f"The notebook's JSON is truncated or damaged ({error}).") from None
-    match document:
-        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:
-            return [cell if isinstance(cell, dict) else {} for cell in cells]
-    raise BdlearnError("The file is not a notebook: its JSON has no list of cells.")
-
-
-def _text(stored: Any) -> str:
-    parts = stored if isinstance(stored, list) else [stored]
-    text = "".join(part for part in parts if isinstance(part, str))
-    # JSON can spell half of a surrogate pair, which no file or page could then hold.
-    return text.replace("\r\n", "\n").encode(errors="replace").decode()
-
-
-def _saved_passes(cell: dict[str, Any]) -> list[str]:
-    outputs = cell.get("outputs")
+def _saved_passes(cell: StoredCell) -> list[str]:
     found = []
-    for output in outputs if isinstance(outputs, list) else []:
+    for output in cell.outputs:
         match output:
             case {"data": {"text/plain": text}} | {"text": text}:
-                found += SAVED_PASS.findall(_text(text))
+                found += SAVED_PASS.findall(joined(text))
     return found
 
 

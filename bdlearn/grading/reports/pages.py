@@ -8,16 +8,15 @@ from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from bdlearn.checking.sheets.sheet import Card
-from bdlearn.checking.verdict import markdown_html
 from bdlearn.grading.reports.analysis import analyse
 from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
 from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.wording import counted, prompt_of, title_of
 from bdlearn.support import course
 from bdlearn.support.files import digest
+from bdlearn.support.markdown import markdown
 
 WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -44,8 +43,8 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        markdown = lru_cache(maxsize=512)(lambda text: Markup(markdown_html(text)))  # a class repeats itself
-        self._templates.filters |= {"figure": figure, "counted": counted, "markdown": markdown}
+        cached = lru_cache(maxsize=512)(markdown)  # a class repeats itself
+        self._templates.filters |= {"figure": figure, "counted": counted, "markdown": cached}
         self._templates.globals |= {
             "TOTAL": TOTAL,
             "titles": {sheet.id: title_of(sheet) for sheet in self.sheets},
