@@ -1,8 +1,5 @@
-"""Turn raw English documents into clean tokens, in stages that can be looked at one by one."""
+"""The transformer that runs the stages of cleaning in order."""
 
-import html
-import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Self
@@ -12,10 +9,12 @@ import pandas as pd
 import simplemma
 from nltk.stem import PorterStemmer
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, strip_accents_unicode
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils import Tags
 
 from bdlearn.support.errors import BdlearnError
+from bdlearn.text.markup import strip_markup
+from bdlearn.text.tokens import is_number, plain_characters, spell_out, tokenise
 
 # Words on scikit-learn's stop list that can reverse or carry the meaning of a financial sentence.
 NEGATION = "not no never nor neither none nothing nobody without except but against"
@@ -24,47 +23,7 @@ DOUBT = "may might could should must"
 BUSINESS = "interest due amount bill call put per first third last next full mine mill fire serious us"
 SPARED_WORDS = frozenset(f"{NEGATION} {DIRECTION} {DOUBT} {BUSINESS}".split())
 FINANCE_STOP_WORDS = (ENGLISH_STOP_WORDS - SPARED_WORDS) | {"did", "does"}
-
-# Spelt out, because CountVectorizer's default pattern would drop a bare sign.
-SIGNS = {
-    "%": "/percentSign/",
-    "$": "/dollarSign/",
-    "€": "/euroSign/",
-    "£": "/poundSign/",
-    "?": "/questionMark/",
-    "-": "/minusSign/",
-}
-LOOKALIKES = dict.fromkeys("‘’ʼ´`", "'") | dict.fromkeys("“”", '"') | {"−": "-"}
 LONGEST_WORD = 40  # anything longer is no English word, and can take a stemmer quadratic time
-
-# `*+` and `++` never give back what they took, and no part can run past the next "<" and then fail.
-# So a document is read once, however it is malformed.
-MARKUP = re.compile(
-    r"""<!--.*?(?:-->|\Z)                                 # a comment
-      | <(script|style)\b[^<>]*+>.*?(?:</\1\s*+>|\Z)      # code, which a reader never sees
-      | <[!?][a-z][^<>]*+>                                # a declaration
-      | </?[a-z][\w:-]*+                                  # a tag: its name,
-        (?:\s++[\w:\s-]++=[^<>]*+)?\s*+/?>                # and attributes, so not "<plan and debt>"
-    """,
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
-ENTITY = re.compile(r"&#?\w{1,32};")
-SHORT_FORMS = [
-    (re.compile(r"\b(?:can't|cannot)\b"), "can not"),
-    (re.compile(r"\b(?:won't|shan't)\b"), "will not"),
-    (re.compile(r"\bain't\b|n't\b"), " not"),
-    (re.compile(r"'(?<=\w')(?:s|re|ve|ll|d|m)\b"), ""),
-    (re.compile(r"\.(?<=\b[a-z]\.)(?=[a-z]\b)"), "_"),  # u.s. is one token,
-    (re.compile(r"&(?<=[a-z]&)(?=[a-z]\b)"), "_and_"),  # and so is r&d
-]
-TOKEN = re.compile(
-    r"""[^\W\d_]\w*+                # a word
-      | \d++(?:[.,]\d++)*+          # a number such as 1,250.75
-      | [%$€£?]
-      | (?<![^\s(])-(?=[$€£]?\d)    # a minus, but not the hyphen of 2023-24
-    """,
-    re.VERBOSE,
-)
 
 
 class TextCleaner(TransformerMixin, BaseEstimator):
@@ -105,20 +64,18 @@ class TextCleaner(TransformerMixin, BaseEstimator):
     def _run(self, document: str | None, stop_words: set[str]) -> Iterator[tuple[str, str]]:
         text = _as_text(document)
         yield "raw", text
-        # Tags go first, or an escaped "&lt;b&gt;" would be taken for one.
-        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), MARKUP.sub(" ", text))
+        text = strip_markup(text)
         yield "html", text
-        text = re.sub(r"[^ -_a-~]", lambda character: _plain(character[0]), text).lower()
+        text = plain_characters(text)
         yield "characters", text
-        for pattern, long_form in SHORT_FORMS:
-            text = pattern.sub(long_form, text)
+        text = spell_out(text)
         yield "short forms", text
-        tokens = [SIGNS.get(token, token) for token in TOKEN.findall(text)]
+        tokens = tokenise(text)
         yield "tokens", " ".join(tokens)
         if self.numbers == "remove":
-            tokens = [token for token in tokens if not token[0].isdecimal()]
+            tokens = [token for token in tokens if not is_number(token)]
         else:
-            tokens = [self._annotate(token) if token[0].isdecimal() else token for token in tokens]
+            tokens = [self._annotate(token) if is_number(token) else token for token in tokens]
         yield "numbers", " ".join(tokens)
         tokens = [token for token in tokens if token not in stop_words]
         yield "stop words", " ".join(tokens)
@@ -165,16 +122,6 @@ def _as_text(document: Any) -> str:
     if pd.isna(document) is True:
         return ""
     raise BdlearnError(f"A document must be text, but one is {type(document).__name__}: {document!r:.60}")
-
-
-@lru_cache(maxsize=4096)
-def _plain(character: str) -> str:
-    """One character at a time, as normalising a long run of accents at once takes quadratic time."""
-    if character in LOOKALIKES:
-        return LOOKALIKES[character]
-    if unicodedata.category(character) in ("So", "No"):  # ™ and footnote marks would join their word
-        return " "
-    return "" if character == "\N{SOFT HYPHEN}" else strip_accents_unicode(character)
 
 
 _stem = PorterStemmer().stem
