@@ -37,9 +37,3 @@ def pytest_collection_modifyitems(config, items):
     if is_quick_loop(config):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
-
-
-def pytest_collectstart(collector):
-    if collector.path.suffix == ".ipynb" and hasattr(collector, "skip_compare"):
-        # A figure's pixels differ between systems. This is its second copy; nbval skips the first itself.
-        collector.skip_compare += ("text/markdown",)

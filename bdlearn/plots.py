@@ -13,6 +13,10 @@ from IPython.display import display
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 GREY = "#777777"
 COLOURS = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY]
+# These styles survive in an untrusted notebook. A viewer that strips them shows the text as a caption.
+UNSEEN = (
+    '<div class="tex2jax_ignore mathjax_ignore" style="height:1px;overflow:hidden;opacity:0">Figure: {}</div>'
+)
 
 
 def use_course_style() -> None:
@@ -40,8 +44,7 @@ def show(description: str, figure: Any = None) -> None:
     figure.savefig(picture, format="png", dpi=96, bbox_inches="tight", metadata={"Software": None})
     plt.close(figure)
     png = base64.b64encode(picture.getvalue()).decode()
-    # JupyterLab drops the alt text of a plain PNG, so it gets the same picture as a tag as well.
-    alt = html.escape(description).replace("$", "&#36;")
-    tag = f'<img alt="{alt}" src="data:image/png;base64,{png}">'
-    formats = {"text/markdown": tag, "image/png": png, "text/plain": description}
+    # JupyterLab ignores a PNG's alt text, so the description goes before it as well, hidden from sight only.
+    display({"text/html": UNSEEN.format(html.escape(description))}, raw=True)
+    formats = {"image/png": png, "text/plain": description}
     display(formats, metadata={"image/png": {"alt": description}}, raw=True)

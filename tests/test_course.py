@@ -3,10 +3,13 @@
 import json
 import re
 
+import nbformat
 import pytest
 
-from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
 from bdlearn.checking.sheets.building import open_handout
+from bdlearn.checking.sheets.installing import install_address
+from bdlearn.checking.sheets.lessons import steps_of, with_generated_cells
 from bdlearn.checking.sheets.proving import prove
 from bdlearn.cli import main
 from bdlearn.study.bank import module_questions
@@ -15,6 +18,8 @@ from bdlearn.support import course
 SHEETS = {sheet.id: sheet for sheet in built_in_sheets()}
 LESSONS = sorted((course.ROOT / "notebooks").glob("*.ipynb"))
 each_sheet = pytest.mark.parametrize("sheet", SHEETS.values(), ids=SHEETS)
+STEPS = {f"steps/{sheet.id}": sheet for sheet in built_in_steps()}
+each_sheet_or_steps = pytest.mark.parametrize("sheet", (SHEETS | STEPS).values(), ids=SHEETS | STEPS)
 each_module = pytest.mark.parametrize("module", course.modules().values(), ids=course.modules())
 
 
@@ -22,7 +27,7 @@ def cells_of(path):
     return json.loads(path.read_bytes())["cells"]
 
 
-@each_sheet
+@each_sheet_or_steps
 def test_every_check_is_proved(sheet):
     assert prove(sheet) == []
 
@@ -33,13 +38,27 @@ def test_the_handout_is_not_stale(sheet):
     assert stored == open_handout(sheet), "run `bdlearn build`"
 
 
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_the_lesson_is_not_stale(path):
+    stored = nbformat.v4.to_notebook(json.loads(path.read_bytes()))
+    assert stored == with_generated_cells(stored, steps_of(path), install_address()), "run `bdlearn build`"
+
+
+@pytest.mark.parametrize("steps", STEPS.values(), ids=STEPS)
+def test_a_lesson_has_three_steps_on_its_own_topics(steps):
+    topics = set(course.modules()[steps.id].topics)
+    assert len(steps.cards) >= 3
+    for card in steps.cards.values():
+        assert card.topics and set(card.topics) <= topics and not card.written, card.id
+
+
 def test_every_handout_has_a_source_and_ids_are_unique():
     assert {path.stem for path in (course.ROOT / "exercises").glob("*.ipynb")} == set(SHEETS)
-    ids = [name for sheet in SHEETS.values() for name in sheet.cards]
+    ids = [name for sheet in (SHEETS | STEPS).values() for name in sheet.cards]
     assert len(ids) == len(set(ids))
 
 
-@each_sheet
+@each_sheet_or_steps
 def test_every_exercise_helps_the_learner(sheet):
     for card in sheet.cards.values():
         assert len(card.hints) >= 2 and card.mistakes >= 2 and card.explanation, card.id
@@ -61,8 +80,10 @@ def test_every_topic_is_taught_and_practised(module):
 def test_stored_outputs_are_whole_and_clean(path):
     for cell in (cell for cell in cells_of(path) if cell["cell_type"] == "code"):
         source = "".join(cell["source"])
-        # nbval compares nothing for a cell stored as not run, so only widgets may be.
-        assert cell["execution_count"] or "widget" in cell["metadata"].get("tags", []), source
+        # nbval compares nothing for a cell stored as not run, so only widgets and the install cell may be.
+        assert cell["execution_count"] or {"widget", "install"} & set(cell["metadata"].get("tags", [])), (
+            source
+        )
         assert not re.search("nbval.(ignore|skip)", source + str(cell["metadata"]), re.IGNORECASE)
         for output in cell["outputs"]:
             data = output.get("data", {})
@@ -70,6 +91,7 @@ def test_stored_outputs_are_whole_and_clean(path):
             assert output.get("name") != "stderr"
             assert not re.search(r"\w+Warning|/(home|root|tmp|Users|work)/|site-packages|[A-Z]:\\", text)
             assert "image/png" not in data or output["metadata"]["image/png"]["alt"]
+            assert "data:image/png" not in str(data), "a picture is stored once, as image/png"
 
 
 def test_links_between_notebooks_lead_somewhere():

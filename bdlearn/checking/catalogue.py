@@ -56,6 +56,12 @@ def built_in_sheets() -> list[Sheet]:
     return read_sheets(course.ROOT)
 
 
+@cache
+def built_in_steps() -> list[Sheet]:
+    """The short exercises inside the lessons, one sheet a module. They are practice, and never graded."""
+    return [Sheet.read(path) for path in sorted((course.ROOT / "solutions" / "steps").glob("*.ipynb"))]
+
+
 def _holder(exercise_id: str, sheets: list[Sheet]) -> Sheet | None:
     # Searching the text first spares parsing every other notebook.
     likely = (sheet for sheet in sheets if any(exercise_id in cell.source for cell in sheet.cells))
@@ -63,9 +69,11 @@ def _holder(exercise_id: str, sheets: list[Sheet]) -> Sheet | None:
 
 
 def built_in_sheet(exercise_id: str) -> Sheet:
-    if sheet := _holder(exercise_id, built_in_sheets()):
+    if sheet := _holder(exercise_id, built_in_sheets()) or _holder(exercise_id, built_in_steps()):
         return sheet
-    known = [name for sheet in built_in_sheets() for name in sheet.cards] + list(registered)
+    known = [name for sheet in built_in_sheets() + built_in_steps() for name in sheet.cards] + list(
+        registered
+    )
     nearest = difflib.get_close_matches(exercise_id, known, n=1)
     advice = f'Did you mean "{nearest[0]}"? ' if nearest else ""
     raise BdlearnError(

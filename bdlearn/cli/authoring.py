@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,25 +45,31 @@ def list_course(options: argparse.Namespace) -> None:
 
 
 def _inventory() -> list[dict[str, Any]]:
-    from bdlearn.checking.catalogue import built_in_sheets
+    from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
+    from bdlearn.checking.sheets.sheet import Sheet
     from bdlearn.study.bank import module_questions
 
-    cards = {sheet.id: sheet.cards.values() for sheet in built_in_sheets()}
+    def described(sheets: list[Sheet], module_id: str) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": card.id,
+                "points": card.points,
+                "topics": card.topics,
+                "hints": len(card.hints),
+                "mistakes": card.mistakes,
+                "written": card.written,
+            }
+            for sheet in sheets
+            if sheet.id == module_id
+            for card in sheet.cards.values()
+        ]
+
     return [
         {
             "id": module.id,
             "title": module.title,
-            "exercises": [
-                {
-                    "id": card.id,
-                    "points": card.points,
-                    "topics": card.topics,
-                    "hints": len(card.hints),
-                    "mistakes": card.mistakes,
-                    "written": card.written,
-                }
-                for card in cards.get(module.id, [])
-            ],
+            "steps": described(built_in_steps(), module.id),
+            "exercises": described(built_in_sheets(), module.id),
             "questions": [
                 {"id": question.id, "topics": question.topics, "generated": question.generated}
                 for question in module_questions(module.id)
@@ -86,6 +93,8 @@ def build(options: argparse.Namespace) -> None:
     os.environ["MPLBACKEND"] = "agg"  # no window for the solutions' figures
     from bdlearn.checking import catalogue
     from bdlearn.checking.sheets import building
+    from bdlearn.checking.sheets.installing import install_address
+    from bdlearn.checking.sheets.lessons import build_lessons
     from bdlearn.grading.preview import rehearse
     from bdlearn.teaching.assignments import load_assignments, write_in_borrowed
     from bdlearn.teaching.sealing import sealed_handout
@@ -93,8 +102,10 @@ def build(options: argparse.Namespace) -> None:
     root = options.course.resolve()
     if root == course.ROOT:
         building.build(catalogue.built_in_sheets(), root / "exercises", options.only)
+        build_lessons(root, options.only)
     else:
         for path in write_in_borrowed(root):
             print(f"{path.name}: borrowed exercises written in. Reload it if you have it open.")
-        building.build(load_assignments(root), root / "exercises", options.only, sealed_handout, rehearse)
+        handout = partial(sealed_handout, address=install_address(root))
+        building.build(load_assignments(root), root / "exercises", options.only, handout, rehearse)
         print(f"Hand out the notebooks in {root / 'exercises'}. Keep solutions/ to yourself.")

@@ -38,14 +38,15 @@ def lesson(module: course.Module) -> Link:
 
 
 def exercise(module_id: str, exercise_id: str) -> Link:
-    """Opens the handout at the last words above the exercise's check, which are its prompt."""
-    file, prompt = f"exercises/{module_id}.ipynb", ""
-    for cell in _cells(file):
-        if cell.type == "markdown":
-            prompt = _cell_anchor(cell)
-        elif f'check("{exercise_id}"' in cell.source:
-            return Link(exercise_id, file, prompt)
-    return Link(exercise_id, file)
+    """Opens the handout, or the lesson for a step, at the last words above the check, which are its prompt."""
+    handout, prompt = f"exercises/{module_id}.ipynb", ""
+    for file in (handout, f"notebooks/{module_id}.ipynb"):
+        for cell in _cells(file):
+            if cell.type == "markdown":
+                prompt = _cell_anchor(cell)
+            elif f'check("{exercise_id}"' in cell.source:
+                return Link(exercise_id, file, prompt)
+    return Link(exercise_id, handout)
 
 
 def section(topic: str) -> Link:

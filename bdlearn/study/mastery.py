@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
 from bdlearn.study import bank
 from bdlearn.study.store import Event
 from bdlearn.support import course
@@ -39,6 +39,13 @@ def items(events: list[Event]) -> list[Item]:
         if sheet.id in course.modules()
         for card in sheet.cards.values()
         if not card.written
+    ]
+    # A lesson's step counts once it is tried, so that nobody has to go back for one that they read past.
+    exercises += [
+        ("exercise", card.id, sheet.id, card.topics)
+        for sheet in built_in_steps()
+        for card in sheet.cards.values()
+        if ("exercise", card.id) in states
     ]
     questions = [("question", q.id, q.module, q.topics) for q in bank.all_questions().values()]
     return [

@@ -12,19 +12,20 @@ from bdlearn.checking.kinds.function import Function, Twin
 from bdlearn.checking.kinds.values import Choice, Value
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.handout import handout_cells, notebook_text
+from bdlearn.checking.sheets.installing import install_cell
 from bdlearn.checking.sheets.sheet import Card, Sheet
 from bdlearn.teaching.sealed import FORMAT_VERSION, form_of
 
 PUBLIC_CASES = 3
 
 
-def sealed_handout(sheet: Sheet) -> str:
+def sealed_handout(sheet: Sheet, address: str = "") -> str:
     checks = {"format": FORMAT_VERSION, "exercises": [_seal(sheet, card) for card in sheet.cards.values()]}
     packed = base64.b64encode(zlib.compress(json.dumps(checks).encode())).decode()
     lines = "\n".join(textwrap.wrap(packed, 100))
     loader = Cell(
         "code",
-        "# Run this cell first. It loads the checks and hints of this assignment.\n"
+        install_cell(address, "loads the checks and hints of this assignment").source + "\n\n"
         f'import bdlearn\nfrom bdlearn import check, hint\n\nbdlearn.load_checks("""\n{lines}\n""")',
     )
     cells = handout_cells(sheet)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bdlearn.checking.sheets.handout import handout_cells, notebook_text
+from bdlearn.checking.sheets.installing import install_address, install_cell
 from bdlearn.checking.sheets.proving import prove
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
@@ -12,7 +13,9 @@ from bdlearn.support.errors import BdlearnError
 
 def open_handout(sheet: Sheet) -> str:
     """The handout of a sheet whose solutions ship with it."""
-    return notebook_text(handout_cells(sheet))
+    cells, install = handout_cells(sheet), install_cell(install_address())
+    cells.insert(next(index for index, cell in enumerate(cells) if cell.type == "code"), install)
+    return notebook_text(cells, collapsed=[install])
 
 
 def build(

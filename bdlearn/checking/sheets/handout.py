@@ -19,6 +19,7 @@ BLOCK = re.compile(
 LINE_MARK = re.compile(r" *#+ *SOLUTION *$", re.MULTILINE | re.IGNORECASE)
 NEAR_MARK = re.compile(r"#[^\n\"']*(SOLUTION|CHECKER).*")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+COLLAPSED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in JupyterLab, and in Colab
 
 
 def worked(source: str) -> str:
@@ -93,7 +94,7 @@ def notebook_text(cells: Iterable[Cell], collapsed: Iterable[Cell] = ()) -> str:
         entry = {
             "cell_type": cell.type,
             "id": hashlib.sha256(f"{position}{cell.source}".encode()).hexdigest()[:8],
-            "metadata": {"jupyter": {"source_hidden": True}} if cell in collapsed else {},
+            "metadata": COLLAPSED if cell in collapsed else {},
             "source": cell.source.splitlines(keepends=True),
         }
         stored.append(entry | {"execution_count": None, "outputs": []} if cell.type == "code" else entry)

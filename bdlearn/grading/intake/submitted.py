@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from bdlearn.checking.catalogue import built_in_sheets
+from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.checking.verdict import HEADINGS
@@ -77,6 +77,8 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
 
     if sheets and traces(best := max(sheets, key=traces))[0]:
         return None if _only_borrows_from(best, notebook, checked) else best
+    if any(checked & _traits(steps)[0] for steps in built_in_steps()):
+        return None  # a lesson, whatever names it shares with an assignment
     defined = {a or b for code in notebook.code_cells for a, b in DEFINITION.findall(code)}
 
     def answered(sheet: Sheet) -> tuple[bool, int, int]:
