@@ -1,14 +1,19 @@
-"""Run someone's code without letting it print, draw, or loop for ever in the learner's notebook."""
+"""Run someone's code without letting it print, draw, quit, or run away in the learner's notebook."""
 
+import builtins
 import ctypes
 import io
+import mmap
 import random
 import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from math import inf
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -17,6 +22,14 @@ WAITING_ALLOWANCE = 6  # a busy machine may stretch a call this many times befor
 
 class TookTooLong(BaseException):
     """Not an `Exception`, so that `except Exception` in the loop cannot swallow it."""
+
+
+class TookTooMuchMemory(BaseException):
+    pass
+
+
+class AskedForInput(BaseException):
+    pass
 
 
 class Sink(io.TextIOBase):
@@ -37,8 +50,46 @@ def quietly() -> Iterator[Sink]:
         redirect_stderr(Sink()),  # type: ignore[type-var]
         warnings.catch_warnings(action="ignore"),
         _own_figures(),
+        ExitStack() as stack,
     ):
+        if shell := _shell():
+            stack.enter_context(_replaced(shell.display_pub, "publish", lambda *_, **__: printed.write("")))
+            stack.enter_context(_replaced(shell.display_pub, "clear_output", lambda *_, **__: None))
         yield printed
+
+
+@contextmanager
+def unattended() -> Iterator[None]:
+    """Nobody is there to type or to close a window, and `exit()` ends the answer, not the kernel."""
+    with ExitStack() as stack:
+        stack.enter_context(_replaced(builtins, "input", _refuse_input))
+        stack.enter_context(_replaced(sys, "stdin", io.StringIO()))  # plain Python's `exit()` closes it
+        if shell := _shell():
+            stack.enter_context(_replaced(shell, "ask_exit", sys.exit))
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            stack.enter_context(_replaced(pyplot, "show", lambda *_, **__: None))
+        yield
+
+
+def _refuse_input(prompt: object = "") -> NoReturn:
+    raise AskedForInput
+
+
+def _shell() -> Any:
+    ipython = sys.modules.get("IPython")
+    return ipython.get_ipython() if ipython else None
+
+
+@contextmanager
+def _replaced(owner: object, name: str, stand_in: object) -> Iterator[None]:
+    attributes = vars(owner)
+    own = {name: attributes[name]} if name in attributes else {}  # a method belongs to the class
+    attributes[name] = stand_in
+    try:
+        yield
+    finally:
+        del attributes[name]
+        attributes.update(own)
 
 
 @contextmanager
@@ -73,20 +124,61 @@ def repeatably() -> Iterator[None]:
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise `TookTooLong` in the body. A watching thread does it, because Windows has no alarm signal."""
+def time_limit(seconds: float, *, gigabytes: float = inf) -> Iterator[None]:
+    """Raise `TookTooLong` in the body, or `TookTooMuchMemory` once the process has grown by `gigabytes`.
+
+    A watching thread does it, because Windows has neither an alarm signal nor resource limits.
+    """
     target = ctypes.c_ulong(threading.get_ident())
     finished = threading.Event()
     started, cpu_started = time.monotonic(), time.process_time()
 
-    def watch() -> None:
-        while not finished.wait(0.1):
+    def watch(memory: Callable[[], int], ceiling: float) -> None:
+        while not finished.wait(0.02):
             elapsed, worked = time.monotonic() - started, time.process_time() - cpu_started
-            if min(elapsed, worked) > seconds or elapsed > seconds * WAITING_ALLOWANCE:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(TookTooLong))
+            late = min(elapsed, worked) > seconds or elapsed > seconds * WAITING_ALLOWANCE
+            if (late or memory() > ceiling) and not finished.is_set():
+                stop = TookTooLong if late else TookTooMuchMemory
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(stop))
+                finished.wait(0.1)  # time to unwind; a bare `except` gets another
 
-    threading.Thread(target=watch, daemon=True).start()
+    with _memory_gauge() as memory:
+        threading.Thread(target=watch, args=(memory, memory() + gigabytes * 2**30), daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+
+@contextmanager
+def _memory_gauge() -> Iterator[Callable[[], int]]:
+    """A function that gives the bytes which this process holds, and keeps the interpreter's lock meanwhile.
+
+    Each time the watcher let go of the lock, a list that doubles in a loop would double once more.
+    """
+    if sys.platform != "linux":
+        import psutil
+
+        process = psutil.Process()
+        yield lambda: process.memory_info().rss
+        return
     try:
-        yield
-    finally:
-        finished.set()
+        file = Path("/proc/self/statm").open("rb", buffering=0)  # noqa: SIM115
+    except OSError:  # the grader's confined process, whose memory is limited from outside
+        file = None
+    if file is None:
+        yield lambda: 0
+        return
+    descriptor, text = file.fileno(), ctypes.create_string_buffer(128)
+
+    def resident() -> int:
+        # psutil would read the same file, but through Python's own `read`, which lets go of the lock.
+        if (
+            file.closed
+            or ctypes.pythonapi.pread(descriptor, text, ctypes.c_size_t(127), ctypes.c_long(0)) <= 0
+        ):
+            return 0
+        return int(text.value.split()[1]) * mmap.PAGESIZE
+
+    with file:
+        yield resident

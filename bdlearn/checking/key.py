@@ -1,7 +1,9 @@
 """Judge an observation. The learner's code never runs here: only plain data comes in."""
 
 import inspect
+import json
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,13 +12,17 @@ import numpy as np
 
 from bdlearn.checking import plain
 from bdlearn.checking.comparing.comparison import Comparison
-from bdlearn.checking.comparing.fault import Fault, preview
+from bdlearn.checking.comparing.fault import Fault
 from bdlearn.checking.containment import quietly
+from bdlearn.checking.detail import describe_call, on_a_screen
+from bdlearn.checking.diagnosis import SELDOM, Match, best_match, chance, further_cases
 from bdlearn.checking.exercise import Exercise
 from bdlearn.checking.kinds.base import Case
 from bdlearn.checking.kinds.function import Function, Twin
+from bdlearn.checking.kinds.model import Model
 from bdlearn.checking.kinds.values import Written
-from bdlearn.checking.observing import Observation, Outcome, Probe, observe
+from bdlearn.checking.observing import RUNAWAYS, Observation, Outcome, Probe, observe
+from bdlearn.checking.python_errors import explain_error
 from bdlearn.checking.verdict import Status, Verdict
 from bdlearn.support.errors import BdlearnError
 
@@ -24,10 +30,14 @@ PUBLIC_SEED = 0  # the notebook's checks use this one; the grader uses another
 
 PROBLEMS = {
     "timeout": "This ran for too long and was stopped. Is there a loop that never ends?",
+    "memory": "This took too much memory and was stopped. Does something grow without end?",
+    "input": "Your code waits for someone to type. Use the function's arguments in place of `input()`.",
     "too large": "The result is far larger, or more deeply nested, than this task calls for.",
     "not a function": "Hand over the function itself: its name, with no brackets after it.",
     "not a model": "This needs a scikit-learn model or pipeline, such as `LogisticRegression()`.",
     "not fitted": "The model has not been fitted. Call its `fit` method on the training rows first.",
+    "extra columns": "The model was fitted on a column that new rows do not have. Fit it on the features "
+    "alone, without the target.",
     "no probabilities": "This task needs probabilities, and the model has no `predict_proba` method.",
     "not a plot": "This needs a plot: a matplotlib figure or axes, or a plotnine `ggplot`.",
 }
@@ -52,11 +62,17 @@ def read(observation: list[Outcome]) -> list[Result]:
 class Key:
     """One exercise with one set of inputs. Make it once, then judge any number of answers."""
 
-    def __init__(self, exercise: Exercise, seed: int = PUBLIC_SEED) -> None:
-        self.exercise, self.kind = exercise, exercise.kind
+    def __init__(self, exercise: Exercise, seed: int = PUBLIC_SEED, *, wider: bool = False) -> None:
+        self.exercise, self.kind, self.seed = exercise, exercise.kind, seed
+        rng = np.random.default_rng([seed, zlib.crc32(exercise.id.encode())])
         with quietly():
-            self.cases = self.kind.cases(np.random.default_rng([seed, zlib.crc32(exercise.id.encode())]))
+            self.cases = self.kind.cases(rng)
+            further = further_cases(self.kind, self.cases, rng) if wider else []
         inputs = [plain.encode(case.arguments) for case in self.cases]
+        for case in further:
+            if (encoded := plain.encode(case.arguments)) not in inputs:
+                self.cases.append(case)
+                inputs.append(encoded)
         self.probe = Probe(action=self.kind.action, inputs=inputs, seconds=self.kind.seconds)
 
     @cached_property
@@ -77,8 +93,24 @@ class Key:
     def parameters(self) -> list[str]:
         return list(inspect.signature(self.exercise.solution).parameters)
 
+    @cached_property
+    def _wider(self) -> "Key | None":
+        """This key with more inputs, if its results are so few in kind that two answers may agree by luck."""
+        if not isinstance(self.kind, Function) or not self.exercise.mistakes:
+            return None
+        if any(chance(result.value) <= SELDOM for result in self.expected):
+            return None
+        return Key(self.exercise, self.seed, wider=True)
+
     def check(self, answer: Any) -> Verdict:
-        return self.judge(observe(self.probe, answer))
+        observation = observe(self.probe, answer)
+        verdict = self.judge(observation)
+        ran_away = any(outcome.get("problem") in RUNAWAYS for outcome in observation or [])
+        if verdict.mistake and not ran_away and self._wider:
+            with suppress(BdlearnError):  # the solution was proved only on the build's draws
+                closer_look = self._wider.judge(observe(self._wider.probe, answer))
+                return closer_look if closer_look.status == "failed" else verdict
+        return verdict
 
     def judge(self, observation: Observation, *, reveal_inputs: bool = True) -> Verdict:
         """With `reveal_inputs` off, the verdict quotes neither the inputs nor anything made from them."""
@@ -94,15 +126,14 @@ class Key:
         except Exception:  # whatever was handed in, a wrong answer never raises
             return self._verdict("failed", "This answer is not in a form that can be compared.")
         if any(faults):
-            if mistake := self._known_mistake(results, faults):
-                verdict = Verdict(self.exercise.id, "failed", mistake, mistake=mistake)
-            else:
-                verdict = self._explain(results, faults, reveal_inputs)
+            verdict = self._explain(results, faults, reveal_inputs)
         elif isinstance(self.kind, Written):
             return self._written(self.kind, results[0].value)
         else:
             verdict = self._verdict("passed", self.exercise.explanation)
-        remark = results[0].returned and self.kind.remark(results[0].value, expected[0].value, self.cases[0])
+        if not results[0].returned or self._conduct(results[0], expected[0]):
+            return verdict
+        remark = self.kind.remark(results[0].value, expected[0].value, self.cases[0])
         return replace(verdict, summary=f"{verdict.summary}\n\n{remark}") if remark else verdict
 
     def _verdict(self, status: Status, summary: str, detail: str = "") -> Verdict:
@@ -123,7 +154,12 @@ class Key:
         if "problem" in outcome:
             return Fault(PROBLEMS[outcome["problem"]])
         if not result.returned:
-            return Fault("Your code stopped with an error.", f"{outcome['error']}: {outcome['text']}")
+            return Fault(explain_error(outcome), f"{outcome['error']}: {outcome['text']}")
+        return self._conduct(result, expected) or self.kind.fault(result.value, expected.value, case)
+
+    def _conduct(self, result: Result, expected: Result) -> Fault | None:
+        """What is wrong with an answer that ran, whatever its values."""
+        outcome = result.outcome
         if isinstance(self.kind, Function):
             if result.value is None and expected.value is not None:
                 if outcome.get("printed"):
@@ -131,7 +167,11 @@ class Key:
                 return Fault("Your function returns nothing. Does every path end in a `return`?")
             if self.kind.keep_inputs and outcome.get("changed_input"):
                 return Fault("Your function changes the data that it was given. Work on a copy.")
-        return self.kind.fault(result.value, expected.value, case)
+        if isinstance(self.kind, Model) and outcome.get("handed_in") in ("not fitted", "extra columns"):
+            solution_is_fitted = expected.outcome.get("handed_in") == "fitted"
+            if solution_is_fitted if self.kind.fitted is None else self.kind.fitted:
+                return Fault(PROBLEMS[outcome["handed_in"]])
+        return None
 
     def _twin_fault(self, result: Result, twin: Twin, first: Result) -> Fault | None:
         if not first.returned:
@@ -145,60 +185,63 @@ class Key:
             return Fault("The same input gave two different results. Fix the seed of whatever is random.")
         return None
 
-    def _known_mistake(self, results: list[Result], faults: list[Fault | None]) -> str | None:
-        """The mistake that best explains the failures. It may differ on an edge case or two."""
-        failing = [index for index, fault in enumerate(faults) if fault]
-        best, best_fit = None, (0, 0)
-        for message, theirs in self.mistaken:
-            if not theirs:
-                continue
-            alike = [self._alike(*trio) for trio in zip(results, theirs, self.cases, strict=True)]
-            fit = (sum(alike[index] for index in failing), sum(alike))
-            if 2 * fit[0] > len(failing) and 3 * fit[1] >= 2 * len(alike) and fit > best_fit:
-                best, best_fit = message, fit
-        return best
+    def _known_mistake(self, results: list[Result], faults: list[Fault | None]) -> Match | None:
+        values, failed = [result.value for result in results], [fault is not None for fault in faults]
+        matches = [
+            Match(message, values, failed, list(map(self._alike, results, theirs, self.expected, self.cases)))
+            for message, theirs in self.mistaken
+            if theirs
+        ]
+        return best_match(matches)
 
-    def _alike(self, ours: Result, theirs: Result, case: Case) -> bool:
+    def _alike(self, ours: Result, theirs: Result, expected: Result, case: Case) -> bool:
         if not (ours.returned and theirs.returned):
             return _failure(ours.outcome) == _failure(theirs.outcome)
-        if isinstance(self.kind, Function):
-            side_effects = ["changed_input"] * self.kind.keep_inputs + ["printed"] * (theirs.value is None)
-            if any(ours.outcome.get(name) != theirs.outcome.get(name) for name in side_effects):
-                return False
+        # An author may leave a mistaken model unfitted. It stands for the same model, fitted.
+        conduct = self._conduct(ours, expected)
+        if conduct != self._conduct(theirs, expected) and (conduct or not isinstance(self.kind, Model)):
+            return False
         try:
-            return self.kind.alike(ours.value, theirs.value, case)
+            return self.kind.echoes(ours.value, theirs.value, expected.value, case)
         except Exception:  # too odd a value to resemble anything
             return False
 
     def _explain(self, results: list[Result], faults: list[Fault | None], reveal_inputs: bool) -> Verdict:
-        def priority(index: int) -> tuple[bool, int]:
-            # A leak explains the wrong values that come with it. Otherwise show the smallest input.
-            if isinstance(self.cases[index], Twin):
-                return False, index
-            return True, len(str(self.probe["inputs"][index]))
-
-        index = min((index for index, fault in enumerate(faults) if fault), key=priority)
+        match = self._known_mistake(results, faults)
+        failing = match.shared if match else [index for index, fault in enumerate(faults) if fault]
+        index = self._clearest(failing, results, leak_first=not match)
         fault, result, case = faults[index], results[index], self.cases[index]
         assert fault
         lines = [f"In your line:  {result.outcome['line']}"] if result.outcome.get("line") else []
         if reveal_inputs:
-            lines.append(fault.detail)
-            if (
-                isinstance(self.kind, Function)
-                and not isinstance(case, Twin)
-                and "problem" not in result.outcome
-            ):
-                lines += self._describe_call(case, result)
+            if not (match and result.returned):  # the mistake's own message says it better
+                lines.append(fault.detail)
+            input_matters = result.outcome.get("problem") not in ("not a function", "input")
+            if isinstance(self.kind, Function) and not isinstance(case, Twin) and input_matters:
+                lines += describe_call(
+                    self.parameters, case.arguments, [result.value] if result.returned else []
+                )
         elif str(result.outcome.get("error", "")).isidentifier():
             lines.append(result.outcome["error"][:40])
-        return self._verdict("failed", fault.summary, "\n".join(filter(None, lines)))
+        mistake = match.message if match else None
+        return Verdict(self.exercise.id, "failed", mistake or fault.summary, on_a_screen(lines), mistake)
 
-    def _describe_call(self, case: Case, result: Result) -> list[str]:
-        named = zip(self.parameters, case.arguments, strict=False)
-        lines = ["With this input:", *(f"  {name} = {preview(value)}" for name, value in named)]
-        return lines + [f"your function returned {preview(result.value)}"] * result.returned
+    def _clearest(self, failing: list[int], results: list[Result], leak_first: bool) -> int:
+        """The failure to show: the smallest input, unless a leak explains the wrong values that come with it."""
+        ran_away = [index for index in failing if results[index].outcome.get("problem") in RUNAWAYS]
+        tried = [index for index in failing if index not in ran_away[1:]]
+        twins = [index for index in tried if isinstance(self.cases[index], Twin)]
+        ordinary = [index for index in tried if index not in twins]
+        if twins and (leak_first or not ordinary):
+            return twins[0]
+        return min(ordinary, key=lambda index: len(json.dumps(self.probe["inputs"][index])))
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0]
 
 
 def _failure(outcome: Outcome) -> tuple[Any, ...]:
-    # Error texts open with their kind and go on to quote the data.
-    return outcome.get("problem"), outcome.get("error"), str(outcome.get("text"))[:16]
+    # Whose variable it was makes no difference; any other error must read the same.
+    text = "" if outcome.get("error") == "UnboundLocalError" else _first_line(outcome.get("text", ""))
+    return outcome.get("problem"), outcome.get("error"), text, outcome.get("shadowed")

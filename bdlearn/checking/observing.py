@@ -3,18 +3,30 @@
 A probe and an observation are both JSON-ready, so this half can run inside the grader's confined process.
 """
 
+import builtins
 import linecache
-import sysconfig
+import re
 import traceback
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
+from types import FrameType
 from typing import Any, Literal, NotRequired, TypedDict
 
 from bdlearn.checking import plain
-from bdlearn.checking.containment import TookTooLong, quietly, repeatably, time_limit
+from bdlearn.checking.containment import (
+    AskedForInput,
+    TookTooLong,
+    TookTooMuchMemory,
+    quietly,
+    repeatably,
+    time_limit,
+    unattended,
+)
+from bdlearn.checking.variables import borrowed, in_library
 
 Action = Literal["read", "call", "predict", "draw"]
-LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parent))
+RUNAWAYS = ("timeout", "memory")  # after one of these, the remaining inputs are not tried
+GIGABYTES: dict[Action, float] = {"read": 1, "call": 1, "draw": 1, "predict": 3}
 
 
 class Probe(TypedDict):
@@ -29,10 +41,12 @@ class Outcome(TypedDict):
     value: NotRequired[Any]
     printed: NotRequired[bool]
     changed_input: NotRequired[bool]
+    handed_in: NotRequired[str]  # the state of a model before it was refitted: see `fitted_state`
     problem: NotRequired[str]
     error: NotRequired[str]
     text: NotRequired[str]
     line: NotRequired[str]
+    shadowed: NotRequired[str]  # the built-in that the line calls, if a variable has taken its name
 
 
 Observation = list[Outcome] | None  # None: not attempted
@@ -47,9 +61,10 @@ def observe(probe: Probe, answer: Any) -> Observation:
         return None
     outcomes: list[Outcome] = []
     try:
-        for encoded in probe["inputs"]:
-            stuck = outcomes and outcomes[-1].get("problem") == "timeout"
-            outcomes.append(outcomes[-1] if stuck else _run_case(probe, answer, encoded))
+        with unattended(), borrowed(answer) as ours:
+            for encoded in probe["inputs"]:
+                stuck = outcomes and outcomes[-1].get("problem") in RUNAWAYS
+                outcomes.append(outcomes[-1] if stuck else _run_case(probe, ours, encoded))
     except plain.Blank:
         return None
     has_blanks = any(constant is ... for constant in getattr(_code_of(answer), "co_consts", ()))
@@ -61,14 +76,17 @@ def _code_of(answer: Any) -> Any:
 
 
 def _run_case(probe: Probe, answer: Any, encoded: Any) -> Outcome:
-    arguments = plain.decode(encoded)
+    action, arguments = probe["action"], plain.decode(encoded)
     try:
-        with quietly() as printed, repeatably(), time_limit(probe["seconds"]):
-            outcome = Outcome(value=plain.encode(ACTIONS[probe["action"]](answer, *arguments)))
-            if probe["action"] == "call":
+        with quietly() as printed, repeatably(), time_limit(probe["seconds"], gigabytes=GIGABYTES[action]):
+            outcome = Outcome(value=plain.encode(ACTIONS[action](answer, *arguments)))
+            if action == "call":
                 # Compared as text because NaN differs from itself.
                 outcome["changed_input"] = repr(plain.encode(arguments)) != repr(encoded)
                 outcome["printed"] = printed.used
+            elif action == "predict" and hasattr(answer, "fit"):
+                with suppress(Exception):  # an odd model that the refit could use is not at fault
+                    outcome["handed_in"] = fitted_state(answer, rows=arguments[1])
         return outcome
     except plain.Blank:
         raise
@@ -76,21 +94,38 @@ def _run_case(probe: Probe, answer: Any, encoded: Any) -> Outcome:
         return Outcome(problem="too large")
     except TookTooLong:
         return Outcome(problem="timeout")
+    except (TookTooMuchMemory, MemoryError):
+        return Outcome(problem="memory")
+    except AskedForInput:
+        return Outcome(problem="input")
     except Unusable as problem:
         return Outcome(problem=problem.args[0])
     except (Exception, SystemExit) as error:
-        return Outcome(error=type(error).__name__, text=str(error)[:400], line=_learners_line(error))
+        return _stopped_by(error)
 
 
-def _learners_line(error: BaseException) -> str:
+def _stopped_by(error: BaseException) -> Outcome:
+    outcome = Outcome(error=type(error).__name__, text=str(error)[:400], line="")
     for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = frame.f_code.co_filename
-        in_library = (
-            file.startswith(LIBRARY_FOLDERS) or "-packages" in file or file.endswith((".pyx", ".pxi"))
-        )
-        if not in_library and (line := linecache.getline(file, number).strip()):
-            return line[:200]
-    return ""
+        if not in_library(file) and (line := linecache.getline(file, number).strip()):
+            outcome["line"] = line[:200]
+            if name := _shadowed(error, frame, line):
+                outcome["shadowed"] = name
+            break
+    return outcome
+
+
+def _shadowed(error: BaseException, frame: FrameType, line: str) -> str | None:
+    variables = frame.f_globals | dict(frame.f_locals)
+    for name in re.findall(r"(?<![\w.])(\w+)\(", line):
+        if name not in vars(builtins):
+            continue
+        if isinstance(error, UnboundLocalError) and f"'{name}'" in str(error):  # as in `sum = sum(prices)`
+            return name
+        if name in variables and f"{type(variables[name]).__name__}' object is not callable" in str(error):
+            return name
+    return None
 
 
 def _call(function: Any, *arguments: Any) -> Any:
@@ -119,6 +154,29 @@ def predict(model: Any, method: str, rows: Any, training: tuple[Any, Any] | None
     except NotFittedError:
         raise Unusable("not fitted") from None
     raise Unusable("no probabilities")
+
+
+def fitted_state(model: Any, rows: Any) -> str:
+    """What a refit would hide: "fitted", "not fitted", "extra columns" (than `rows` have), or "unclear"."""
+    from sklearn.utils.validation import check_is_fitted
+
+    predicts, says_so = _succeeds(lambda: model.predict(rows[:5])), _succeeds(lambda: check_is_fitted(model))
+    if predicts:
+        return "fitted" if says_so else "unclear"  # a fixed rule, or a model from another library
+    names = getattr(model, "feature_names_in_", ())
+    unknown_names = hasattr(rows, "columns") and not set(names) <= set(rows.columns)
+    too_wide = len(getattr(rows, "shape", ())) == 2 and getattr(model, "n_features_in_", 0) > rows.shape[1]
+    if unknown_names or too_wide:
+        return "extra columns"
+    return "unclear" if says_so else "not fitted"
+
+
+def _succeeds(attempt: Callable[[], object]) -> bool:
+    try:
+        attempt()
+    except Exception:
+        return False
+    return True
 
 
 def _draw(plot: Any) -> Any:

@@ -31,7 +31,10 @@ class Note:
 
         # Text keeps the theme's colour, and the tint is faint enough for light and dark alike.
         style = f"border-left:4px solid {self.colour};background:{self.colour}14;padding:.5em 1em .1em"
-        verbatim = f'<pre style="margin:0 0 .8em;background:none">{escape(self.verbatim)}</pre>'
+        code_style = (
+            "margin:0 0 .8em;background:none;white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
+        )
+        verbatim = f'<pre style="{code_style}">{escape(self.verbatim)}</pre>'
         return (
             f'<div class="bdlearn-note mathjax_ignore tex2jax_ignore" role="status" style="{style}">'
             f'<p style="margin-bottom:.4em"><strong>{escape(self.title)}</strong> · {escape(self.exercise_id)}</p>'

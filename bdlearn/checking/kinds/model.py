@@ -10,6 +10,7 @@ from bdlearn.checking import plain
 from bdlearn.checking.comparing.fault import Fault
 from bdlearn.checking.containment import repeatably
 from bdlearn.checking.kinds.base import Case, Kind
+from bdlearn.checking.kinds.prediction_slips import prediction_slip
 from bdlearn.checking.observing import predict
 
 
@@ -52,13 +53,15 @@ class Model(Kind):
 
     `rows(rng)` returns `X_test, y_test` to score the model as the learner fitted it. If it returns
     `X_train, X_test, y_train, y_test`, a copy is first refitted on those training rows: use that form
-    whenever the learner could get at the test rows.
+    whenever the learner could get at the test rows. With `fitted`, the answer must have been fitted all the
+    same, on columns that those rows have. By default that is so if the solution's model is fitted.
     """
 
     rows: Callable[[np.random.Generator], tuple[Any, ...]]
     metric: str | Metric = "AUC"
     margin: float = 0.02
     seconds: float = 60.0
+    fitted: bool | None = None
 
     action = "predict"
 
@@ -96,20 +99,32 @@ class Model(Kind):
         try:
             score = self.score(got, case)
         except (ValueError, TypeError):
-            return Fault(
+            shortfall = (
                 "The predictions cannot be scored: give one a row, with no gaps, coded like the target."
             )
-        bar = self.bar(self.score(expected, case), case)
-        good_enough = score >= bar if self.measure.higher_is_better else score <= bar
-        return None if good_enough else Fault("The score is not yet good enough.")
+        else:
+            bar = self.bar(self.score(expected, case), case)
+            if score >= bar if self.measure.higher_is_better else score <= bar:
+                return None
+            shortfall = "The score is not yet good enough."
+        slip = prediction_slip(got, expected, case.truth, self.measure.needs, self.measure.name)
+        return Fault(slip or shortfall)
 
-    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
-        # Two fits of one wrong idea differ in their last digits, so near enough has to do.
+    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
+        # Two fits of one wrong idea differ a little, so near enough has to do. But where rows differ far more
+        # than models do, every model is near every other: it must be much nearer than the solution is.
         try:
-            ours, theirs = np.asarray(got, dtype=float), np.asarray(mistaken, dtype=float)
-        except (ValueError, TypeError):
-            return super().alike(got, mistaken, case)
-        return ours.shape == theirs.shape and np.mean((ours - theirs) ** 2) <= 0.02 * theirs.var() + 1e-12
+            ours, theirs, right = (np.asarray(values, dtype=float) for values in (got, mistaken, expected))
+        except (ValueError, TypeError):  # the classes are words
+            return self.alike(got, mistaken, case)
+        if ours.squeeze().shape != theirs.squeeze().shape:
+            return False
+        if np.array_equal(ours.ravel(), theirs.ravel(), equal_nan=True):
+            return True
+        near = 0.02 * theirs.var()
+        if right.size == theirs.size:
+            near = min(near, 0.1 * np.mean((right.ravel() - theirs.ravel()) ** 2))
+        return bool(np.mean((ours.ravel() - theirs.ravel()) ** 2) <= near + 1e-12)
 
 
 @dataclass(frozen=True)
