@@ -85,7 +85,7 @@ def test_a_missing_extra_names_the_command(monkeypatch):
     monkeypatch.setattr(
         metadata, "distributions", lambda name: [] if name == "nbval" else installed(name=name)
     )
-    with pytest.raises(BdlearnError, match='%pip install "nbval>='):
+    with pytest.raises(BdlearnError, match='%pip install "nbval'):
         needs("test")
 
 

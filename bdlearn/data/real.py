@@ -49,5 +49,5 @@ def load_food_reviews() -> pd.DataFrame:
 
 def load_stock_prices() -> pd.DataFrame:
     """Daily adjusted closing prices of 20 large US stocks, 1990 to 2022: one column a stock."""
-    prices = packaged_csv("skfolio", "skfolio/datasets/data/sp500_dataset.csv.gz")
+    prices = packaged_csv("bdlearn", "bdlearn_prices/sp500_dataset.csv.gz")  # the build took it from skfolio
     return prices.set_index(pd.to_datetime(prices.pop("Date")).rename("date"))

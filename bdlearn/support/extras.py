@@ -1,30 +1,77 @@
 """Tell a learner which command installs the libraries that a notebook needs."""
 
 import sys
+from typing import TYPE_CHECKING
 
 from bdlearn.support.errors import BdlearnError
 
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
+# Never by name: `bdlearn` on PyPI is a stranger's package.
+REINSTALL = "Install it again from the course's folder, with `python launch.py` or `pip install .`"
+# Colab has the full build, and installing both would mix their files.
+AS_GOOD = {"xgboost-cpu": "xgboost"}
+
 
 def needs(extra: str) -> None:
-    """Stop with the install command unless every library of the optional group `extra` is installed."""
+    """Stop with the install command unless every library of the optional group `extra` is there, in a fit version."""
+    import platform
+
+    if extra == "deep" and (platform.system(), platform.machine()) == ("Darwin", "x86_64"):
+        raise BdlearnError(
+            "This notebook needs PyTorch, which is not built for Intel Macs. Open it in Colab."
+        )
+    if lacking := unmet(extra):
+        found = [f"{need.name} {version}" for need in lacking if (version := installed_version(need.name))]
+        unfit = f", and cannot use your {', '.join(found)}" if found else ""
+        raise BdlearnError(
+            f"This notebook needs the `{extra}` extra{unfit}. Run this in a new cell, then restart the kernel:\n\n"
+            f'    %pip install {quoted(lacking)}\n\nIn a terminal, write "{sys.executable}" -m pip in place of %pip.'
+        )
+
+
+def unmet(extra: str = "") -> list["Requirement"]:
+    """What is missing or in the wrong version, among the core's libraries and those of `extra`."""
+    lacking = []
+    for need in requirements(extra):
+        version = installed_version(need.name) or installed_version(AS_GOOD.get(need.name, need.name))
+        if not (version and need.specifier.contains(version, prereleases=True)):
+            lacking.append(need)
+    return lacking
+
+
+def requirements(extra: str = "") -> list["Requirement"]:
     from importlib import metadata
 
     from packaging.requirements import Requirement
 
-    package = metadata.distribution("bdlearn")
+    try:
+        package = metadata.distribution("bdlearn")
+    except metadata.PackageNotFoundError:
+        raise BdlearnError(f"bdlearn's code is here, but it is not installed. {REINSTALL}") from None
     extras = package.metadata.get_all("Provides-Extra") or []
-    if extra not in extras:
+    if extra and extra not in extras:
         raise BdlearnError(f"bdlearn has no extra called {extra!r}. It has: {', '.join(extras)}.")
-    missing = []
-    for requirement in map(Requirement, package.requires or []):
-        if requirement.marker and requirement.marker.evaluate({"extra": extra}):
-            requirement.marker = None
-            if not any(metadata.distributions(name=requirement.name)):
-                missing.append(f'"{requirement}"')
-    if missing:
-        # Naming the libraries works however bdlearn itself was installed: clone, wheel or git address.
-        command = f"%pip install {' '.join(missing)}"
-        raise BdlearnError(
-            f"This notebook needs the `{extra}` extra. Run this in a new cell, then restart the kernel:\n\n"
-            f"    {command}\n\nIn a terminal, write {sys.executable} -m pip in place of %pip."
-        )
+    needed = []
+    for need in map(Requirement, package.requires or []):
+        if not need.marker or need.marker.evaluate({"extra": extra}):
+            need.marker = None
+            needed.append(need)
+    return needed
+
+
+def declared(name: str) -> str:
+    """A library's name with the versions that we can use."""
+    return next((str(need) for need in requirements("all") if need.name == name), name)
+
+
+def installed_version(name: str) -> str | None:
+    from importlib import metadata
+
+    return next((found.version for found in metadata.distributions(name=name)), None)
+
+
+def quoted(needed: list["Requirement"]) -> str:
+    """Naming the libraries works however bdlearn itself was installed: clone, wheel or git address."""
+    return " ".join(f'"{need}"' for need in needed)
