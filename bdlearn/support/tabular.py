@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.workbooks import read_grids
 
 MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"
@@ -44,12 +45,28 @@ def heading(cell: str) -> str:
 
 
 def read_table(path: Path, is_heading: Callable[[str], bool]) -> Table:
-    """The header is the row with the most cells that `is_heading` knows, as `heading` spells them."""
+    """A text file or a workbook, with each cell as it stands there."""
     with path.open("rb") as file:
-        return parse_table(file.read(MAX_BYTES + 1), path.name, is_heading)
+        content = file.read(MAX_BYTES + 1)
+    if not content.startswith(WORKBOOKS) or len(content) > MAX_BYTES:
+        return parse_table(content, path.name, is_heading, keep_spaces=True)
+    tables = {}
+    for title, grid in read_grids(content, path.name).items():
+        text = table_text([str(cell) for cell in row] for row in grid)
+        tables[title] = parse_table(text.encode(), path.name, is_heading, keep_spaces=True)
+    filled = [title for title, table in tables.items() if table.rows]
+    chosen = [title for title in filled if tables[title].header] or filled
+    if len(chosen) > 1:
+        raise BdlearnError(
+            f"{path.name} has a table on each of {', '.join(chosen)}. Put it all on one sheet."
+        )
+    return tables[chosen[0]] if chosen else Table(path.name, [], {})
 
 
-def parse_table(content: bytes, name: str, is_heading: Callable[[str], bool]) -> Table:
+def parse_table(
+    content: bytes, name: str, is_heading: Callable[[str], bool], *, keep_spaces: bool = False
+) -> Table:
+    """The header is the row with the most cells that `is_heading` knows, as `heading` spells them."""
     if len(content) > MAX_BYTES:
         raise BdlearnError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if content.startswith(WORKBOOKS):
@@ -62,7 +79,9 @@ def parse_table(content: bytes, name: str, is_heading: Callable[[str], bool]) ->
     records: list[list[str]] = []
     try:
         separator, start = _find_header(text, is_heading)
-        for cells in csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True):
+        # A space before an opening quotation mark is padding, and no part of the cell.
+        padded = not keep_spaces or f'{separator} "' in text
+        for cells in csv.reader(_lines(text), delimiter=separator, skipinitialspace=padded, strict=True):
             records.append(cells)
     except csv.Error as error:
         raise BdlearnError(f"{name}, row {len(records) + 1}: check the quotation marks ({error}).") from None

@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from bdlearn.support.errors import BdlearnError
-from bdlearn.support.tabular import inert, number, parse_table, table_text
+from bdlearn.support.tabular import inert, number, parse_table, read_table, table_text
 
 CELLS = st.text('abéÖ€01 ,;\t"\n=', max_size=8).map(str.strip)
 
@@ -43,6 +44,22 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them_and_padded():
 def test_a_table_that_would_be_misread_is_refused(content, message):
     with pytest.raises(BdlearnError, match=message):
         parse(content)
+
+
+def test_a_workbook_is_read_as_a_spreadsheet_shows_it(tmp_path):
+    def read():
+        book.save(tmp_path / "list.xlsx")
+        return read_table(tmp_path / "list.xlsx", {"studentid", "name"}.__contains__)
+
+    book = Workbook()
+    for row in (["Class list"], ["Student ID", "Name"], [7, "Quill, Mara"], [123456789012, " Al"]):
+        book.active.append(row)
+    book.active["A3"].number_format = "000"
+    book.create_sheet("Notes").append(["Ask", "about the room"])
+    assert read().rows == {3: ["007", "Quill, Mara"], 4: ["123456789012", " Al"]}
+    book.copy_worksheet(book.active)
+    with pytest.raises(BdlearnError, match="a table on each of Sheet, Sheet Copy"):
+        read()
 
 
 def test_numbers():
