@@ -32,7 +32,7 @@ def add_commands(commands: Commands) -> None:
     )
     add("--out", type=Path, required=True, metavar="DIR", help="where to write; use the same one to regrade")
     add("--course", type=Path, help="your own course's folder (default: the built-in course)")
-    add("--roster", type=Path, metavar="CSV", help="a class list, or the platform's exported gradebook")
+    add("--roster", type=Path, metavar="CSV", help="a class list or the platform's export, as text or .xlsx")
     add("--column", metavar="TITLE", help="the column of that gradebook to fill")
     add("--assignment", metavar="NAME", help="grade this one alone; the start of its name is enough")
     for name, meaning in LIMITS.items():

@@ -13,6 +13,7 @@ from bdlearn.grading import grader
 from bdlearn.grading.intake.collecting import Piece, Portfolio, portfolios, read_pieces
 from bdlearn.grading.intake.roster import Roster, read_roster
 from bdlearn.grading.intake.submitted import read_notebook
+from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.grading.reports.choosing import assignments_set, rows_for
 from bdlearn.grading.reports.gradebook import Row, gradebook_csv
 from bdlearn.grading.reports.marks import MarksFile
@@ -72,7 +73,9 @@ def grade_class(batch: Batch) -> Summary:
             raise BdlearnError(f"There are no submissions in {', '.join(map(str, batch.sources))}.{refusals}")
         if batch.assignment:
             pieces = [_only(batch.assignment, piece) for piece in pieces]
-        everyone = portfolios(pieces, roster)
+        whose = WhoseFile(output.root)
+        everyone = portfolios(pieces, roster, whose)
+        whose.save()
         runs = _Runs(batch, everyone, roster, store)
         notebooks_run = runs.run_missing([*sources, *not_work])
 
@@ -85,7 +88,7 @@ def grade_class(batch: Batch) -> Summary:
     marks.save()
 
     upload = fill_export(roster, rows, expected, column) if roster and roster.platform else Upload("")
-    remarks = [*_remarks(rows, pieces, left_over), *filter(None, [upload.remark])]
+    remarks = [*whose.remarks(roster), *_remarks(rows, pieces, left_over), *filter(None, [upload.remark])]
     _write(output, Pages(rows, store), upload, remarks)
     kept = [
         f"A file that bdlearn writes had been edited. Your version is now {name}."

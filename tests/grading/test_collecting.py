@@ -292,7 +292,8 @@ def test_namesakes_are_never_guessed_at(room):
     missing = "nothing handed in"
     assert room.scores(download, roster="id,name\nA,Sam Lee\n") == {"101": "4", "102": "1", "A": missing}
     book = room.run(download, roster="id,name\nA,Sam Lee\nB,Sam Lee\n")
-    assert "A or B" in book["101"]["needs_a_look"] and book["A"]["status"] == book["B"]["status"] == missing
+    assert "A (Sam Lee) or B (Sam Lee)" in book["101"]["needs_a_look"]
+    assert book["A"]["status"] == book["B"]["status"] == missing
     assert room.scores(download, roster="id,name\n101,Sam Lee\n102,Sam Lee\n") == {"101": "4", "102": "1"}
 
 

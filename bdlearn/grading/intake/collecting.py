@@ -4,20 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal
 
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.grading.intake.matching import Match, match_all
+from bdlearn.grading.intake.clues import Register
+from bdlearn.grading.intake.matching import Match, Work, match_all
 from bdlearn.grading.intake.platforms import HandIn, Sender, identify
 from bdlearn.grading.intake.roster import Roster, Student
-from bdlearn.grading.intake.sources import list_files
+from bdlearn.grading.intake.sources import NOTEBOOK_SUFFIX, list_files
 from bdlearn.grading.intake.submitted import read_notebook, recognise
+from bdlearn.grading.intake.whose import NAME as WHOSE
+from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import digest
 
 WorkStatus = Literal["graded", "unreadable", "no notebook", "not recognised", "nothing handed in"]
 MAX_NOTEBOOKS = 200  # from one student
+DRAFT = "Moodle has this as a draft, which the student never submitted."
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,12 @@ def read_pieces(
 ) -> list[Piece]:
     pieces = []
     notebooks: Counter[tuple[Sender, ...]] = Counter()
-    known_ids = roster.ids if roster else set()
+    register = Register(roster.students if roster else [])
     for source in sources:
-        for hand_in in identify(source, list_files(source, zips, skip), known_ids):
+        for hand_in in identify(source, list_files(source, zips, skip), register):
             file = hand_in.file
-            notebooks[hand_in.senders] += file.is_notebook
+            if file.is_notebook:
+                notebooks[hand_in.senders] += 1
             if file.is_notebook and notebooks[hand_in.senders] > MAX_NOTEBOOKS:
                 file = replace(
                     file, refusal=f"Only the first {MAX_NOTEBOOKS} notebooks of a student are read."
@@ -116,34 +122,63 @@ def _labels(sources: Iterable[Path]) -> dict[Path, str]:
     return {path: path.as_posix() for path in parts}
 
 
-def portfolios(pieces: Sequence[Piece], roster: Roster | None) -> list[Portfolio]:
-    """One for every student who is on the roster or handed something in, in order of id."""
-    # One id is one sender, however each of their files spells the name.
-    senders: dict[str, Sender] = {}
-    sent: dict[str, list[Piece]] = defaultdict(list)
+def portfolios(pieces: Sequence[Piece], roster: Roster | None, whose: WhoseFile) -> list[Portfolio]:
+    """One for every student who is on the roster or handed something in, in order of id.
+
+    Work whose owner is in doubt stays under its own name, and `whose` is given the question.
+    """
+    sent: dict[Sender, list[Piece]] = defaultdict(list)
     for piece in pieces:
-        for sender in piece.hand_in.senders:
-            if sender.id not in senders or not senders[sender.id].name:
-                senders[sender.id] = sender
-            sent[sender.id].append(piece)
-    assignments = {
-        sender: {piece.sheet.id for piece in sent[sender.id] if piece.sheet} or {""}
-        for sender in senders.values()
-    }
-    matches = match_all(roster, assignments) if roster else {}
+        path = piece.hand_in.file.path
+        is_singled_out = "/" in path and path in whose.answers
+        for sender in (Sender(path),) if is_singled_out else piece.hand_in.senders:
+            sent[sender].append(piece)
+    settled = whose.settle(list(sent), roster)
+    work = {sender: _work(sent[sender]) for sender in sent}
+    matches = match_all(roster, work, settled) if roster else {}
     enrolled = {student.id: Portfolio(student) for student in (roster.students if roster else [])}
-    strangers = []
-    for sender in senders.values():
-        match = matches.get(sender, Match())
-        owners = [enrolled[student.id] for student in match.students]
-        if not owners:
-            name = f"{sender.id} (not on the roster)" if sender.id in enrolled else sender.id
-            owners = [
-                Portfolio(Student(name, sender.name), flags=["Matches nobody on the roster."] * bool(roster))
-            ]
-            strangers += owners
-        for owner in owners:
-            owner.pieces += sent[sender.id]
+    everyone = dict(enrolled)
+    for sender, own_name in _own_names(sent, enrolled).items():
+        match = matches.get(sender) or Match(settled.get(sender, ()))
+        if roster and not match.students and sender not in settled:
+            whose.ask(sender, match.doubt, match.candidates)
+            match = replace(match, doubt=f"{match.doubt} Say whose it is in {WHOSE}.")
+        for student in match.students or [Student(own_name, sender.name)]:
+            owner = everyone.setdefault(student.id, Portfolio(student))
+            owner.pieces += sent[sender]
             owner.senders.append(sender)
-            owner.flags += [match.doubt] * bool(match.doubt)
-    return sorted([*enrolled.values(), *strangers], key=lambda p: (p.student.id.casefold(), p.student.id))
+            if match.students and sender in settled and own_name != sender.id:
+                # Marks may have been given while it stood under its own name.
+                owner.student = replace(owner.student, other_ids=(*owner.student.other_ids, own_name))
+            _flag(owner, match.doubt)
+            _flag(owner, DRAFT if student.is_draft else "")
+        for student in match.candidates:
+            _flag(enrolled[student.id], f"{sender.label} may be this student's: see {WHOSE}.")
+    return sorted(everyone.values(), key=lambda p: (p.student.id.casefold(), p.student.id))
+
+
+def _work(pieces: Sequence[Piece]) -> Work:
+    notebooks = [(piece.sheet.id, piece) for piece in pieces if piece.sheet]
+    return Work(
+        tuple(dict.fromkeys(NOTEBOOK_SUFFIX.sub("", piece.hand_in.name) for _, piece in notebooks)),
+        {assignment: piece.digest for assignment, piece in notebooks},
+    )
+
+
+def _own_names(senders: Collection[Sender], enrolled: Collection[str]) -> dict[Sender, str]:
+    """What each stands under if the roster has no place for it. It never joins another person's work."""
+    first: dict[str, Sender] = {}
+    shared = {sender.id for sender in senders if not _alike(first.setdefault(sender.id, sender), sender)}
+    names = {sender: sender.label if sender.id in shared else sender.id for sender in senders}
+    return {s: f"{name} (not on the roster)" if name in enrolled else name for s, name in names.items()}
+
+
+def _alike(one: Sender, other: Sender) -> bool:
+    """Unzipping can garble a name, so a small difference does not make two people."""
+    same_name = not one.name or not other.name or SequenceMatcher(None, one.name, other.name).ratio() > 0.7
+    return same_name and one.email.casefold() == other.email.casefold()
+
+
+def _flag(portfolio: Portfolio, text: str) -> None:
+    if text and text not in portfolio.flags:
+        portfolio.flags.append(text)

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from bdlearn.grading.intake.clues import Register, squashed
 from bdlearn.grading.intake.sources import NOTEBOOK_SUFFIX, File
 from bdlearn.support.errors import BdlearnError
 
@@ -19,7 +21,13 @@ BLACKBOARD = re.compile(
     r"(?:^|/)(?P<head>[^/]+_[^/]+)_attempt_(?P<when>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt$)", re.DOTALL
 )
 BRIGHTSPACE = re.compile(
-    r"(?:^|/)(?P<id>\d+)-\d+ - (?P<name>[^/]+?) - (?P<when>(?:(?! - )[^/])*?\d{4}[^/]*?)(?: - |/)(?P<file>.*)",
+    r"(?:^|/)(?P<id>\d+)-\d+ - (?P<name>[^/]+?) ?- (?P<when>(?:(?! - )[^/])*?\b\d{4}\b[^/]*?)(?: - |/)(?P<file>.*)",
+    re.DOTALL,
+)
+# Some sites join the student number, the name and the time with underscores.
+BRIGHTSPACE_JOINED = re.compile(
+    r"(?:^|/)(?P<id>\d+)-\d+ - (?P<name>(?:(?! - )[^/])+?)_"
+    r"(?P<when>[^/_]*\b\d{4}\b[^/_]*? \d\d?[:_]?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)[_/](?P<file>.*)",
     re.DOTALL,
 )
 # The id and what follows it. A look-ahead, because a group called `team_3` offers more than one reading.
@@ -27,6 +35,16 @@ CANVAS = re.compile(
     r"(?:(?<=_)|^(?=anon_))(?=(?P<id>\d+|anon_[A-Za-z0-9]+)_"
     r"(?:[1-9]\d{2,}_(?P<file>.+)|(?P<page>(?:text|link)\.html)$))"
 )
+# Moodle's blind marking puts this in place of a name. A worksheet supplies the word in other languages.
+PARTICIPANT = {
+    "participant",
+    "participante",
+    "partecipante",
+    "teilnehmer",
+    "teilnehmerin",
+    "deelnemer",
+    "deltagare",
+}
 GRADESCOPE_INDEX = "submission_metadata.yml"
 WRAPPERS = {"submissions", "submitted"}
 # In a flat folder, these are a student's work in the wrong form. Other loose files belong to nobody.
@@ -52,6 +70,11 @@ class Sender:
     platform: str = ""  # none: the id is the name of a file or a folder
     email: str = ""
 
+    @property
+    def label(self) -> str:
+        """What the instructor knows the submission by."""
+        return f"{self.id} ({self.name})" if self.name and self.name not in self.id else self.id
+
 
 @dataclass(frozen=True)
 class HandIn:
@@ -62,30 +85,32 @@ class HandIn:
     late: bool | None = None
 
 
-def identify(source: Path, files: list[File], known_ids: Collection[str] = ()) -> list[HandIn]:
-    """Give every file its sender. `known_ids`, from the roster, settle names that read in two ways."""
+def identify(source: Path, files: list[File], register: Register) -> list[HandIn]:
+    """Give every file its sender. The roster's `register` settles names that read in two ways."""
     found: list[HandIn] = []
     for platform in (_gradescope, _moodle, _blackboard, _brightspace, _canvas):
-        named = list(platform(files, known_ids))
+        named = list(platform(files, register))
         taken = {hand_in.file.path for hand_in in named}
         found += named
         files = [file for file in files if file.path not in taken]
     if not found:
-        return list(_by_position(files, _wrapper(source, files)))
-    # Beside a download, only a notebook that was added by hand is somebody's work.
+        return list(_by_position(files, _wrapper(source, files), register))
+    # Beside a download, only a notebook that was added by hand is somebody's work, with the files round it.
     top = _shared_folder([hand_in.file for hand_in in found] + [f for f in files if f.is_notebook])
-    return found + list(_by_position([file for file in files if file.is_notebook or file.refusal], top))
+    added = list(_by_position(files, top, register))
+    authors = {hand_in.senders for hand_in in added if hand_in.file.is_notebook}
+    return found + [hand_in for hand_in in added if hand_in.senders in authors or hand_in.file.refusal]
 
 
-def _moodle(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
+def _moodle(files: list[File], register: Register) -> Iterator[HandIn]:
     for file in files:
         if match := MOODLE.search(file.path):
-            yield HandIn(
-                file, (Sender(match["id"] or match["name"], match["name"], "Moodle"),), match["file"]
-            )
+            is_blind = match["id"] and squashed(match["name"].removesuffix(match["id"])) in PARTICIPANT
+            sender = Sender(match["id"] or match["name"], "" if is_blind else match["name"], "Moodle")
+            yield HandIn(file, (sender,), match["file"])
 
 
-def _blackboard(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
+def _blackboard(files: list[File], register: Register) -> Iterator[HandIn]:
     matches = [(file, match) for file in files if (match := BLACKBOARD.search(file.path))]
     # `head` is the assignment and the username, and either may hold underscores. The receipt tells which.
     receipts = {match["head"]: _receipt(file) for file, match in matches if not match["file"]}
@@ -93,7 +118,7 @@ def _blackboard(files: list[File], known_ids: Collection[str]) -> Iterator[HandI
     for file, match in matches:
         fields = match["head"].split("_")
         endings = ["_".join(fields[start:]) for start in range(1, len(fields))]
-        username = next((ending for ending in endings if ending in known_ids), endings[len(title) - 1])
+        username = next((ending for ending in endings if ending in register.by_id), endings[len(title) - 1])
         sender = receipts.get(match["head"]) or Sender(username, "", "Blackboard")
         day, time = match["when"][:10], match["when"][11:].replace("-", ":")
         yield HandIn(file, (sender,), match["file"] or "", f"{day} {time}")
@@ -107,10 +132,10 @@ def _receipt(file: File) -> Sender | None:
     return None
 
 
-def _brightspace(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
+def _brightspace(files: list[File], register: Register) -> Iterator[HandIn]:
     for file in files:
-        if match := BRIGHTSPACE.search(file.path):
-            sender = Sender(match["id"], match["name"], "Brightspace")
+        if match := BRIGHTSPACE_JOINED.search(file.path) or BRIGHTSPACE.search(file.path):
+            sender = Sender(match["id"], match["name"].replace("_", " "), "Brightspace")
             yield HandIn(file, (sender,), match["file"], _brightspace_time(match["when"]))
 
 
@@ -124,9 +149,9 @@ def _brightspace_time(text: str) -> str:
     return ""
 
 
-def _canvas(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
+def _canvas(files: list[File], register: Register) -> Iterator[HandIn]:
     files = [file for file in files if not file.path.endswith("/")]
-    named = [hand_in for file in files if (hand_in := _canvas_hand_in(file, known_ids))]
+    named = [hand_in for file in files if (hand_in := _canvas_hand_in(file, register))]
     # Ordinary names can look like Canvas's, as `hw_2031_101_mara` does. A download has many such, and many ids.
     senders = {hand_in.senders[0].id for hand_in in named}
     others = sum(file.is_notebook for file in files) - sum(hand_in.file.is_notebook for hand_in in named)
@@ -135,11 +160,13 @@ def _canvas(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
         yield from named
 
 
-def _canvas_hand_in(file: File, known_ids: Collection[str]) -> HandIn | None:
+def _canvas_hand_in(file: File, register: Register) -> HandIn | None:
     parts = file.path.split("/")
     for depth, part in enumerate(parts):
         if readings := list(CANVAS.finditer(part)):
-            match = max(readings, key=lambda reading: (reading["id"] in known_ids, len(reading["id"]) > 2))
+            match = max(
+                readings, key=lambda reading: (reading["id"] in register.by_id, len(reading["id"]) > 2)
+            )
             head = part[: match.start()]
             sender = Sender(match["id"], head.removesuffix("LATE_").removesuffix("_"), "Canvas")
             name = "/".join([match["file"] or match["page"], *parts[depth + 1 :]])
@@ -147,7 +174,7 @@ def _canvas_hand_in(file: File, known_ids: Collection[str]) -> HandIn | None:
     return None
 
 
-def _gradescope(files: list[File], known_ids: Collection[str]) -> Iterator[HandIn]:
+def _gradescope(files: list[File], register: Register) -> Iterator[HandIn]:
     # A student's own upload could hold a file of this name, so only the outermost ones count.
     indexes = [file for file in files if file.path.rpartition("/")[2] == GRADESCOPE_INDEX]
     outermost = min((index.path.count("/") for index in indexes), default=0)
@@ -205,18 +232,40 @@ def _wrapper(source: Path, files: list[File]) -> str:
     return f"{first}/" if first.casefold() in WRAPPERS else ""
 
 
-def _by_position(files: list[File], wrapper: str) -> Iterator[HandIn]:
+def _by_position(files: list[File], wrapper: str, register: Register, section: str = "") -> Iterator[HandIn]:
     """The student is the top folder or, for a loose file, its stem."""
+    by_top: dict[str, list[File]] = defaultdict(list)
     for file in files:
-        path = file.path.removeprefix(wrapper)
-        top, in_folder, rest = path.partition("/")
-        if in_folder:
-            student = re.sub(r"(?i)\.zip$", "", top)
-        elif file.is_notebook:
+        by_top["".join(file.path.removeprefix(wrapper).partition("/")[:2])].append(file)
+    with_notebook = {NOTEBOOK_SUFFIX.sub("", top) for top in by_top if NOTEBOOK_SUFFIX.search(top)}
+    for top, inside in by_top.items():
+        stem, suffix = PurePosixPath(top).stem, PurePosixPath(top).suffix.lower()
+        if top.endswith("/"):
+            if folder := _section_folder(top, inside, register):
+                yield from _by_position(inside, folder, register, section + folder.removeprefix(wrapper))
+                continue
+            student = re.sub(r"(?i)\.zip$", "", top[:-1])
+        elif NOTEBOOK_SUFFIX.search(top):
             student = NOTEBOOK_SUFFIX.sub("", top)
-        elif PurePosixPath(top).suffix.lower() in MISTAKEN_FOR_NOTEBOOK and top != "index.html":
-            student = PurePosixPath(top).stem
+        elif (suffix in MISTAKEN_FOR_NOTEBOOK and top != "index.html") or stem in with_notebook:
+            student = stem
         else:
-            student = ""
-        is_work = student and (file.path.startswith(wrapper) or file.refusal)
-        yield HandIn(file, (Sender(student),) if is_work else (), rest if in_folder else top)
+            student = stem if register.clues(stem) else ""
+        for file in inside:
+            is_work = student and (file.path.startswith(wrapper) or file.refusal)
+            name = file.path.removeprefix(wrapper).removeprefix(top) if top.endswith("/") else top
+            yield HandIn(file, (Sender(section + student),) if is_work else (), name)
+
+
+def _section_folder(top: str, files: list[File], register: Register) -> str:
+    """If a folder is nobody's, but most of what it holds is named for one student or another: where that lies."""
+    notebooks = [file for file in files if file.is_notebook]
+    if len(notebooks) < 2 or register.clues(top.removesuffix("/")) or squashed(top) in register.by_group:
+        return ""
+    folder = _shared_folder(notebooks)
+    entries = {
+        NOTEBOOK_SUFFIX.sub("", file.path.removeprefix(folder).partition("/")[0]) for file in notebooks
+    }
+    named = {frozenset(clues) for entry in entries if (clues := register.clues(entry))}
+    students = {clue.students for clues in named for clue in clues}
+    return folder if len(students) > 1 and len(named) > max(1, len(entries) / 2) else ""

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bdlearn.grading.intake.worksheet import DRAFT, IDENTIFIER, Worksheet, find_worksheet, is_late
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.tabular import Table, heading, read_table
 
@@ -12,12 +14,15 @@ from bdlearn.support.tabular import Table, heading, read_table
 IDS = (
     *("id", "studentid", "studentnumber", "studentno", "sid", "orgdefinedid", "idnumber", "identifier"),
     *("sisuserid", "userid", "username", "user", "login", "loginid", "sisloginid", "netid", "githubusername"),
+    *("matriculationnumber", "matrikelnummer", "matrikelnr", "idnummer", "candidatenumber", "studentnr"),
 )
-EMAILS = ("email", "emailaddress")
-NAMES = ("name", "fullname", "studentname")
-NAME_PARTS = ("firstname", "givenname", "forename", "lastname", "familyname", "surname")
-GROUPS = ("group", "groupname", "team")
-HEADINGS = {*IDS, *EMAILS, *NAMES, *NAME_PARTS, *GROUPS, "student"}
+EMAILS = ("email", "emailaddress", "studentemail", "mail", "emailadresse")
+NAMES = ("name", "fullname", "studentname", "vollständigername", "nomcomplet", "nombrecompleto")
+FIRST_NAMES = ("firstname", "givenname", "forename", "vorname", "prénom")
+LAST_NAMES = ("lastname", "familyname", "surname", "nachname", "nom")
+GROUPS = ("group", "groupname", "team", "teamname", "gruppe", "groupe", "grupo", "gruppo", "groep")
+HEADINGS = {*IDS, *EMAILS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *GROUPS, "student"}
+ROUNDED = re.compile(r"(?i)\d[.,]\d+E\+\d+")  # what a spreadsheet makes of a long number
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Student:
     group: str = ""
     late: bool | None = None
     row: int | None = None  # in the roster; None for someone who is not on it
+    is_draft: bool = False  # uploaded to Moodle, but never submitted
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Roster:
     platform: str  # none for a plain list
     table: Table
     suffix: str
+    worksheet: Worksheet | None = None
 
     @property
     def ids(self) -> set[str]:
@@ -48,12 +55,21 @@ def loose_id(text: str) -> str:
     return digits[1] if (digits := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)) else text
 
 
+def _read(path: Path) -> Table:
+    with suppress(BdlearnError):  # perhaps a worksheet in a language that has none of our headings
+        table = read_table(path, bool)
+        if _platform(table) == "Moodle":
+            return table
+    return read_table(path, HEADINGS.__contains__)
+
+
 def read_roster(path: Path) -> Roster:
-    table = read_table(path, HEADINGS.__contains__)
+    table = _read(path)
     platform = _platform(table)
+    worksheet = find_worksheet(table) if platform == "Moodle" else None
     students: dict[str, Student] = {}
-    for student in _students(table, platform) if table.header else _bare_list(table):
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.IGNORECASE):
+    for student in _students(table, platform, worksheet) if table.header else _bare_list(table):
+        if ROUNDED.fullmatch(student.id):
             raise BdlearnError(
                 f"{table.name}, row {student.row}: a spreadsheet has rounded the id to {student.id}. "
                 "Export the list again, or format the column as text."
@@ -68,53 +84,84 @@ def read_roster(path: Path) -> Roster:
         raise BdlearnError(
             f"{table.name} lists no students. It needs a column headed id, username, email or name."
         )
-    return Roster(list(students.values()), platform, table, path.suffix)
+    return Roster(list(students.values()), platform, table, path.suffix, worksheet)
 
 
 def _platform(table: Table) -> str:
     headings = [heading(cell) for cell in table.header]
     if {"id", "section"} <= set(headings) and {"student", "lastname"} & set(headings):
         return "Canvas"
-    if {"identifier", "grade"} <= set(headings):
-        return "Moodle"
     if "endoflineindicator" in headings:
         return "Brightspace"
     if "username" in headings and any(re.search(r"\|\d+\s*$", cell) for cell in table.header):
         return "Blackboard"
-    return ""
+    return "Moodle" if find_worksheet(table) else ""
 
 
-def _students(table: Table, platform: str) -> list[Student]:
-    key = {"Moodle": "identifier", "Blackboard": "username"}.get(platform, "id")
-    id_columns = list(dict.fromkeys(table.columns(key, *IDS)))
-    name_columns = table.columns(*NAMES)[:1] or table.columns(*NAME_PARTS)
+def name_columns(table: Table) -> list[int]:
+    whole, first, last = (table.columns(*headings)[:1] for headings in (NAMES, FIRST_NAMES, LAST_NAMES))
+    if first and not last:
+        return first + table.columns("name")[:1] if table.columns("name") else whole or first
+    return whole or first + last
+
+
+def _columns(table: Table, platform: str, worksheet: Worksheet | None) -> tuple[list[int], list[int]]:
+    """Those that hold an id, with the platform's own first, and those that make up the name."""
+    key = {"Blackboard": "username", "Brightspace": "orgdefinedid"}.get(platform, "id")
+    ids, names = table.columns(key, *IDS), name_columns(table)
+    if worksheet:
+        ids.insert(0, worksheet.identifier)
+        following = worksheet.identifier + 1
+        if not names and following < worksheet.grade - 1 and heading(table.header[following]) not in HEADINGS:
+            names = [following] if following != worksheet.status else []
     # A column headed `student` holds whichever of the two the other columns lack.
-    if id_columns and not name_columns:
-        name_columns = table.columns("student")
+    if ids and not names:
+        names = table.columns("student")
     else:
-        id_columns += table.columns("student")
-    id_columns += table.columns(*EMAILS)
-    group_columns, status_columns = table.columns(*GROUPS)[:1], table.columns("status")
+        ids += table.columns("student")
+    return list(dict.fromkeys(ids + table.columns(*EMAILS))), names
 
+
+def _students(table: Table, platform: str, worksheet: Worksheet | None) -> list[Student]:
+    id_columns, names = _columns(table, platform, worksheet)
+    groups = table.columns(*GROUPS)[:1]
+    statuses = [worksheet.status] if worksheet and worksheet.status is not None else []
+    test_student = _test_student(table, names) if platform == "Canvas" else None
     students = []
     for number, cells in table.rows.items():
-        ids, name = _filled(cells, id_columns), " ".join(_filled(cells, name_columns))
-        if platform == "Moodle" and ids:
-            ids[0] = re.sub(r"^\D*(?=\d+$)", "", ids[0])  # "Participant 7001", in any language
-        if platform == "Canvas" and ids:
-            ids[0] = re.sub(r"^(\d+)[.,]0+$", r"\1", ids[0])  # a spreadsheet took it for a quantity
+        ids, name = _filled(cells, id_columns), " ".join(_filled(cells, names))
+        if worksheet and ids:
+            ids[0] = re.sub(r"^\D*(\d+)( \(.*\))?$", r"\1", ids[0])  # "Participant 7001", in any language
+            if (blind := IDENTIFIER.fullmatch(name)) and blind[2] == ids[0]:
+                name = blind[3] or ""
         if platform == "Brightspace":
             ids = [text.removeprefix("#") for text in ids]
+        ids = [re.sub(r"^(\d+)[.,]0+$", r"\1", text) for text in ids]  # a spreadsheet took it for a quantity
         # Canvas has rows of settings without an id, and people add a row of totals.
-        if not ids and (platform or not name) or re.fullmatch(r"(?i)(grand )?totals?:?", (ids or [name])[0]):
+        if number == test_student or (not ids and (platform or not name)):
             continue
-        status = " ".join(_filled(cells, status_columns)).casefold()
-        late = bool(re.search(r"\blate\b", status)) if platform == "Moodle" and status else None
         first, *others = dict.fromkeys(ids or [name])
+        if any(re.fullmatch(r"(?i)(grand )?totals?:?", text) for text in (first, name)):
+            continue
+        status, group = " ".join(_filled(cells, statuses)), "".join(_filled(cells, groups))
+        other_ids = tuple(text for text in others if not ROUNDED.fullmatch(text))
         students.append(
-            Student(first, name, tuple(others), "".join(_filled(cells, group_columns)), late, number)
+            Student(first, name, other_ids, group, is_late(status, table), number, bool(DRAFT.search(status)))
         )
     return students
+
+
+def _test_student(table: Table, names: list[int]) -> int | None:
+    """The row of Canvas's Student View. In any language it has no SIS id, and a login of 40 random digits."""
+    logins, sis_ids = table.columns("sisloginid"), table.columns("sisuserid")
+    found = [
+        number
+        for number, cells in table.rows.items()
+        if not _filled(cells, sis_ids)
+        if heading("".join(_filled(cells, names))) in ("studenttest", "teststudent")
+        or re.fullmatch(r"(?i)[0-9a-f]{40}", "".join(_filled(cells, logins)))
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _filled(cells: list[str], columns: list[int]) -> list[str]:

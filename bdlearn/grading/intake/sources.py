@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -35,6 +35,7 @@ class File:
     path: str  # from the top of the folder or zip; a folder's own entry ends in "/"
     read: Callable[[], bytes] = bytes  # raises BdlearnError
     refusal: str = ""  # why it will not be read
+    size: int = 0  # as a zip declares it
 
     @property
     def is_notebook(self) -> bool:
@@ -117,13 +118,13 @@ def _zip_files(archive: zipfile.ZipFile) -> Iterator[File]:
             with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
                 name = name.encode("cp437").decode()
         parts = [part for part in name.split("/") if part not in ("", ".", "..")]
-        path = _tidy("/".join(parts).encode()) + "/" * name.endswith("/")
+        path = _tidy("/".join(parts).encode()) + ("/" if name.endswith("/") else "")
         if not parts or any(map(_is_clutter, parts)):
             continue
         if "../" in name or re.match(r"/|[A-Za-z]:/", name):
             yield File(path, refusal=f"Its name in the zip, {name}, points outside the zip.")
         else:
-            yield File(path, partial(_unzip, archive, entry))
+            yield File(path, partial(_unzip, archive, entry), size=entry.file_size)
 
 
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -141,7 +142,7 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         raise BdlearnError(f"The zip is damaged at this file ({error}).") from None
 
 
-@lru_cache(maxsize=1)  # one zip in memory at a time, and a large one is not opened again for every notebook
+@lru_cache(maxsize=2)  # a zip and one inside it, so that neither is opened again for every file
 def _contents(file: File) -> list[File]:
     try:
         return list(_zip_files(zipfile.ZipFile(io.BytesIO(file.read()))))
@@ -149,18 +150,26 @@ def _contents(file: File) -> list[File]:
         raise BdlearnError(f"It is not a whole zip ({error}).") from None
 
 
-def _opened(file: File) -> list[File]:
-    """The file, or the notebooks in it if it is a zip. A zip within that one stays shut."""
-    if file.refusal or not file.path.lower().endswith(".zip"):
+def _is_zip(file: File) -> bool:
+    return not file.refusal and file.path.lower().endswith(".zip")
+
+
+def _opened(file: File, *, is_inner: bool = False) -> list[File]:
+    """The file or, if it is a zip, what it holds. It may be a download, so the zips in it are opened too."""
+    if not _is_zip(file):
         return [file]
 
     def read(position: int) -> bytes:
         return _contents(file)[position].read()
 
     try:
-        return [
-            File(f"{file.path}/{inner.path}", partial(read, position), inner.refusal)
+        files = [
+            replace(inner, path=f"{file.path}/{inner.path}", read=partial(read, position))
             for position, inner in enumerate(_contents(file))
-        ] or [file]
+        ]
     except BdlearnError as error:
         return [File(file.path, refusal=str(error))]
+    # Zips hardly shrink when zipped again, so honest ones stay within the limit together.
+    if not is_inner and sum(inner.size for inner in files if _is_zip(inner)) <= MAX_FILE_BYTES:
+        files = [innermost for inner in files for innermost in _opened(inner, is_inner=True)]
+    return files or [file]

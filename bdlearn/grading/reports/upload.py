@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.grading.intake.roster import IDS, Roster
+from bdlearn.grading.intake.roster import GROUPS, Roster, loose_id, name_columns
 from bdlearn.grading.reports.gradebook import Row, figure
 from bdlearn.grading.reports.wording import counted, title_of
 from bdlearn.support.errors import BdlearnError
@@ -14,11 +14,22 @@ from bdlearn.support.tabular import heading, inert, number, table_text
 # How each platform heads a column that takes points. The group is the assignment's title.
 GRADE_COLUMNS = {
     "Canvas": re.compile(r"(.*) \(\d+\)"),
-    "Moodle": re.compile(r"(?i)(grade)"),
     "Blackboard": re.compile(r"(?i)(.*) \[Total Pts: (?!up to).*\] *\|\d+"),
     "Brightspace": re.compile(r"(?i)(.*) Points Grade\b.*"),
 }
 EXCUSED = {"ex", "excused", "exempt"}
+# What each platform imports, whatever a spreadsheet has made of the export. The first is the usual one.
+SEPARATORS = {"Canvas": ",;", "Moodle": ",", "Blackboard": ",\t", "Brightspace": ","}
+# Canvas wants these first, in this order and spelling.
+CANVAS_STUDENT = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID"),
+    *("Root Account", "Section"),
+)
+CANVAS_OWN = re.compile(r"(?i).* \(\d+\)|.*(current|final|override) (score|points|grade).*|notes")
+MOODLE_SKIPS = (
+    "Moodle skips anyone graded there since this worksheet was exported. To change grades that you have uploaded, "
+    'tick "Allow updating records that have been modified more recently" as you upload.'
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,8 @@ class Upload:
 
 
 def grade_columns(roster: Roster) -> dict[int, str]:
+    if roster.worksheet:
+        return {roster.worksheet.grade: roster.table.header[roster.worksheet.grade]}
     matches = (GRADE_COLUMNS[roster.platform].fullmatch(cell.strip()) for cell in roster.table.header)
     return {column: match[1] for column, match in enumerate(matches) if match}
 
@@ -78,7 +91,12 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     if column is None:
         return Upload(f"No upload file: say which column to fill with --column. {_choices(roster)}")
     table = roster.table
-    settings = [cells for cells in table.rows.values() if "pointspossible" in map(heading, cells)]
+    if roster.worksheet and roster.worksheet.scale is not None:
+        return Upload(
+            "No upload file: Moodle grades this assignment on a scale, and would skip a number. Set its grade "
+            "type to Point and export the worksheet again, or choose each grade from the totals in gradebook.csv."
+        )
+    settings = [cells for cells in table.rows.values() if "pointspossible" in map(heading, cells)][:1]
     possible = _points_possible(roster, column, settings)
     if possible and number(possible) is None:
         return Upload(
@@ -92,34 +110,89 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     }
     if not ready:
         return Upload("No upload file: nobody on the roster has a grade.")
+    waiting = sum(bool(row.unmarked) for row in ready.values())
+    if roster.worksheet:  # Moodle would keep a provisional grade and skip the final one
+        ready = {row_number: row for row_number, row in ready.items() if not row.unmarked}
+        if not ready:
+            return Upload("No upload file yet: no total is final, and Moodle keeps the first that it gets.")
     ours, theirs = next(iter(ready.values())).max_total, number(possible)
     scale = theirs / ours if theirs and ours else 1
 
-    lines = [table.header, *settings]
+    lines = list(settings)
     for row_number, row in sorted(ready.items()):
         grade = figure(round((row.total or 0) * scale, 2))
-        lines.append(table.rows[row_number].copy())
+        lines.append(_student_line(roster, table.rows[row_number], row))
         lines[-1][column] = grade.replace(".", ",") if "," in possible else grade
-    keys = set(table.columns(*IDS))  # the platform finds its students by these, so they stay as they are
-    safe = ([cell if index in keys else inert(cell) for index, cell in enumerate(line)] for line in lines)
-    text = table_text(safe, table.separator, quote_all=roster.platform == "Blackboard")
+    headings = _headings(roster)
+    suffix, content = _file(
+        roster, [list(headings.values()), *([line[at] for at in headings] for line in lines)]
+    )
 
-    waiting = sum(row.unmarked for row in ready.values())
-    name = f"upload{'-provisional' * bool(waiting)}{roster.suffix or '.csv'}"
-    remark = f'{name} fills "{table.header[column]}" for {counted(len(ready), "student")}'
+    name = f"upload-provisional{suffix}" if waiting else f"upload{suffix}"
+    remark = f'{name} fills "{table.header[column].strip()}" for {counted(len(ready), "student")}'
     remark += f", scaled from {figure(ours)} points to {figure(theirs)}." if scale != 1 else "."
     if not theirs:
         remark += f" The export gives no maximum, so the grades are out of {figure(ours)}."
+    if added := [f'"{cell}"' for at, cell in enumerate(table.header) if at not in headings and cell.strip()]:
+        remark += (
+            f" It leaves out {', '.join(added)}, which {roster.platform} would take for a new assignment."
+        )
     if waiting:
-        remark += f" It is not final: {counted(waiting, 'answer')} without a mark, and those count as 0."
-    return Upload(remark, name, text.encode(table.encoding))
+        meanwhile = "it leaves them out" if roster.worksheet else "it gives the points so far"
+        remark += f" It is not final: you have yet to settle {counted(waiting, 'total')}, and {meanwhile}."
+    if roster.worksheet:
+        remark += f" {MOODLE_SKIPS}"
+    return Upload(remark, name, content)
+
+
+def _student_line(roster: Roster, cells: list[str], row: Row) -> list[str]:
+    line = cells.copy()
+    # Students choose their own names, and no platform imports them. Every other cell might be imported.
+    for at in name_columns(roster.table) or roster.table.columns("student"):
+        line[at] = inert(line[at])
+    if roster.platform == "Blackboard":  # the download still has the zeros that a spreadsheet dropped
+        at = roster.table.columns("username")[0]
+        padded = (name for name in row.sender_ids if name.startswith("0") and loose_id(name) == line[at])
+        line[at] = next(padded, line[at])
+    return line
+
+
+def _headings(roster: Roster) -> dict[int, str]:
+    """The columns that go back, in order. Those that the instructor added would become assignments."""
+    table = roster.table
+    headings = {at: cell.strip() for at, cell in enumerate(table.header) if cell.strip()}
+    if roster.worksheet:  # Moodle passes over what it does not know
+        return headings
+    headings = {at: cell for at, cell in headings.items() if heading(cell) not in GROUPS}
+    if roster.platform == "Brightspace":
+        last = table.columns("endoflineindicator")[0]
+        return {at: headings[at] for at in sorted(headings, key=lambda at: at == last)}
+    if roster.platform == "Canvas":
+        student = {at: name for name in CANVAS_STUDENT for at in table.columns(heading(name))}
+        custom = range(max(student), min(grade_columns(roster)))  # where Canvas puts columns of notes
+        return student | {
+            at: cell
+            for at, cell in headings.items()
+            if at not in student and (at in custom or CANVAS_OWN.fullmatch(cell))
+        }
+    return headings
+
+
+def _file(roster: Roster, lines: list[list[str]]) -> tuple[str, bytes]:
+    """The suffix and the content."""
+    table, accepted = roster.table, SEPARATORS[roster.platform]
+    separator = table.separator if table.separator in accepted else accepted[0]
+    text = table_text(lines, separator, quote_all=roster.platform == "Blackboard")
+    if separator == "\t":
+        return roster.suffix or ".xls", text.encode(table.encoding)
+    return ".csv", text.encode("utf-8-sig" if table.encoding == "utf-8-sig" else "utf-8")
 
 
 def _points_possible(roster: Roster, column: int, settings: list[list[str]]) -> str:
     table = roster.table
     if settings:
         return settings[0][column].strip()
-    if (maximum := table.column("maximumgrade")) is not None:
-        return table.rows[roster.students[0].row or 0][maximum].strip()
+    if roster.worksheet and roster.worksheet.maximum is not None:
+        return table.rows[roster.students[0].row or 0][roster.worksheet.maximum].strip()
     stated = re.search(r"(?i)(?:Total Pts|Max ?Points): *([\d.,]+)", table.header[column])
     return stated[1] if stated else ""
