@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -41,7 +42,14 @@ def test_a_notebook_that_was_only_run_is_refreshed(release):
     assert "v2" in release("v2").read_text()
 
 
-@pytest.mark.parametrize("edit", [lambda text: text.replace("v1", "my work"), lambda text: text[:40]])
+def paste_picture(text):
+    notebook = json.loads(text)
+    picture = {"working.png": {"image/png": "AAAA"}}
+    notebook["cells"].append({"cell_type": "markdown", "metadata": {}, "source": "", "attachments": picture})
+    return json.dumps(notebook)
+
+
+@pytest.mark.parametrize("edit", [lambda text: text.replace("v1", "my work"), paste_picture])
 def test_an_edited_notebook_is_never_overwritten(release, edit):
     mine = release("v1")
     mine.write_text(edited := edit(mine.read_text()))
@@ -58,6 +66,39 @@ def test_an_edited_notebook_is_never_overwritten(release, edit):
         "more work",
         3,
     )
+
+
+def test_the_first_releases_record_still_tells_which_notebooks_are_untouched(release):
+    mine = release("v1")
+    (mine.parents[1] / ".bdlearn/handed-out.txt").write_text(hashlib.sha256(b'[["code", "v1"]]').hexdigest())
+    assert "v2" in release("v2").read_text()
+
+
+@pytest.mark.parametrize(
+    "remains", [b"", b"\n", b"\0" * 99, b'{"cells": [{"source": "my wo', b"\xff my work"]
+)
+def test_a_broken_notebook_is_replaced_and_reported_and_its_remains_are_kept(tmp_path, capsys, remains):
+    main(["init", str(tmp_path)])
+    mine = tmp_path / "exercises/07_training_evaluation.ipynb"
+    clean = mine.read_bytes()
+    for _ in range(2):
+        mine.write_bytes(remains)
+        main(["init", str(tmp_path)])
+        assert mine.read_bytes() == clean
+        assert f"{mine} was {'damaged' if b'my' in remains else 'empty'}" in capsys.readouterr().out
+    kept = [path.read_bytes() for path in mine.parent.glob("*_damaged*")]
+    assert kept == ([remains, remains] if b"my" in remains else [])
+
+
+@pytest.mark.parametrize("backup", [".~a.ipynb", ".ipynb_checkpoints/a-checkpoint.ipynb"])
+def test_a_broken_notebook_gets_its_answers_back_from_jupyters_copy(release, backup):
+    mine = release("v1")
+    (mine.parent / ".ipynb_checkpoints").mkdir()
+    (mine.parent / ".~a.ipynb").write_text("{")
+    (mine.parent / backup).write_text(mine.read_text().replace("v1", "my work"))
+    mine.write_text("")
+    assert "my work" in release("v2").read_text()
+    assert "v2" in mine.with_name("a_new.ipynb").read_text()
 
 
 def test_a_lost_record_loses_no_work(release):

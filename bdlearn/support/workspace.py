@@ -20,6 +20,7 @@ class Changes:
     added: list[Path] = field(default_factory=list)
     refreshed: list[Path] = field(default_factory=list)
     set_beside: list[Path] = field(default_factory=list)  # new versions of notebooks that the learner edited
+    repaired: list[str] = field(default_factory=list)  # for each broken notebook, what was done
 
 
 def find(start: Path | None = None) -> Path | None:
@@ -56,6 +57,8 @@ def _hand_out(content: bytes, target: Path, known: set[str], changes: Changes) -
         write_whole(target, content)
         changes.added.append(target)
         return
+    if not _is_whole(target):
+        changes.repaired.append(_repair(target, content))
     theirs, ours = _digest(target.read_bytes()), _digest(content)
     if theirs == ours:
         return
@@ -63,19 +66,55 @@ def _hand_out(content: bytes, target: Path, known: set[str], changes: Changes) -
         write_whole(target, content)
         changes.refreshed.append(target)
     elif ours not in known:
-        beside, number = target.with_stem(f"{target.stem}_new"), 1
-        while beside.exists():
-            number += 1
-            beside = target.with_stem(f"{target.stem}_new{number}")
+        beside = _unused(target.with_stem(f"{target.stem}_new"))
         write_whole(beside, content)
         changes.set_beside.append(beside)
 
 
-def _digest(notebook: bytes) -> str:
-    """Covers what was typed and not what was printed, so running a notebook is no edit."""
+def _is_whole(notebook: Path) -> bool:
     try:
-        typed = [(cell.type, cell.source) for cell in read_cells(notebook)]
-        notebook = json.dumps([cell for cell in typed if cell[1].strip()]).encode()
+        read_cells(notebook.read_bytes())
     except BdlearnError:
-        pass  # a damaged notebook matches nothing we handed out, so it is left alone
-    return hashlib.sha256(notebook).hexdigest()
+        return False
+    return True
+
+
+def _repair(target: Path, clean: bytes) -> str:
+    """Replace an empty or half-written notebook, keep whatever it held, and say what was done."""
+    remains = target.read_bytes()
+    if remains.strip(b"\0 \t\r\n"):
+        kept = _unused(target.with_name(f"{target.stem}_damaged.txt"))
+        write_whole(kept, remains)
+        found = f"{target} was damaged, and what it held is kept in {kept.name}."
+    else:
+        found = f"{target} was empty."
+    # Jupyter leaves the first behind when a save is cut short, and writes the second on a save by hand.
+    backups = [
+        target.with_name(f".~{target.name}"),
+        target.parent / ".ipynb_checkpoints" / f"{target.stem}-checkpoint.ipynb",
+    ]
+    for backup in backups:
+        if backup.is_file() and _is_whole(backup):
+            write_whole(target, backup.read_bytes())
+            return f"{found} Jupyter's last whole copy is now in its place, and may lack your latest answers."
+    write_whole(target, clean)
+    return f"{found} A clean copy is now in its place."
+
+
+def _unused(wanted: Path) -> Path:
+    path, number = wanted, 1
+    while path.exists():
+        number += 1
+        path = wanted.with_stem(f"{wanted.stem}{number}")
+    return path
+
+
+def _digest(notebook: bytes) -> str:
+    """Covers what was typed or pasted and not what was printed, so running a notebook is no edit."""
+    written: list[object] = []
+    for cell in read_cells(notebook):
+        if cell.source.strip():
+            written.append((cell.type, cell.source))
+        if cell.attachments:
+            written.append(cell.attachments)
+    return hashlib.sha256(json.dumps(written, sort_keys=True).encode()).hexdigest()
