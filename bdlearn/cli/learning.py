@@ -1,12 +1,15 @@
 """`bdlearn start` and `bdlearn init`."""
 
 import argparse
+import os
 from pathlib import Path
 
 from bdlearn.cli.commands import Commands
 from bdlearn.support import workspace
 
 FIRST_NOTEBOOK = "notebooks/00_start_here.ipynb"
+# Save every five seconds, and ask nothing about news. A learner's own settings still win over these.
+LAB_DEFAULTS = Path(__file__).with_name("jupyter")
 
 
 def add_commands(commands: Commands) -> None:
@@ -29,6 +32,8 @@ def init(options: argparse.Namespace) -> None:
 
 def start(options: argparse.Namespace) -> None:
     root = _prepare(options.dir or workspace.default())
+    config_folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(LAB_DEFAULTS)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, config_folders))
     from jupyterlab.labapp import LabApp
 
     LabApp.launch_instance(
@@ -42,7 +47,7 @@ def start(options: argparse.Namespace) -> None:
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
-            *["--no-browser"] * options.no_browser,
+            *(["--no-browser"] if options.no_browser else []),
         ]
     )
 
@@ -53,6 +58,8 @@ def _prepare(folder: Path) -> Path:
     print(
         f"Your workspace is {root} ({len(changes.added)} notebooks added, {len(changes.refreshed)} refreshed)."
     )
+    for repair in changes.repaired:
+        print(repair)
     for path in changes.set_beside:
         print(f"You edited a notebook that has since changed. Yours is as you left it; the new one is {path}")
     return root

@@ -16,11 +16,6 @@ import nbformat
 from playwright.sync_api import expect
 
 PATIENCE = 90  # seconds; only a failing test waits this long
-SETTINGS = {
-    # Nothing pops up over the page, and nothing is saved unasked.
-    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
-}
 _numbers = count(1)
 _fetch = build_opener(ProxyHandler({})).open  # loopback, whatever proxy the machine has
 
@@ -51,10 +46,6 @@ def start_server(command, folder):
     private = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     private += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
     environment = os.environ | {name: str(folder / name.lower()) for name in private}
-    for plugin, values in SETTINGS.items():
-        path = folder / "jupyterlab_settings_dir" / f"{plugin}.jupyterlab-settings"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(values))
     (folder / "jupyter_config_dir").mkdir()
     config = {"LabApp": {"expose_app_in_browser": True}}
     (folder / "jupyter_config_dir" / "jupyter_lab_config.json").write_text(json.dumps(config))
@@ -102,8 +93,18 @@ class Lab:
         self.root, self.address, self.token = server
         self.page = page = browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(PATIENCE * 1000)
+        page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
         expect.set_options(timeout=PATIENCE * 1000)
         page.goto(f"{server.address}/lab?reset&token={server.token}")
+        self._wait_until_restored()
+
+    def reload(self):
+        """Load the page again, as F5 does, and lose whatever is not saved."""
+        self.page.reload()
+        self._wait_until_restored()
+
+    def _wait_until_restored(self):
+        page = self.page
         page.wait_for_function("window.jupyterapp !== undefined")
         page.evaluate("async () => { await jupyterapp.restored; jupyterapp.shell.collapseLeft() }")
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)
@@ -171,6 +172,9 @@ class Lab:
             [index, PATIENCE * 1000],
         )
         return self.cell(index).locator(".jp-Cell-outputArea")
+
+    def restart_kernel(self):
+        self.page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
 
     def theme(self, name):
         """`"light"` or `"dark"`."""
