@@ -12,6 +12,8 @@ from bdlearn.support.errors import BdlearnError
 from bdlearn.support.extras import needs
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from bdlearn.checking.verdict import Note, Verdict
     from bdlearn.study.exam import Exam
     from bdlearn.study.pages import Page
@@ -22,8 +24,11 @@ __all__ = [
     "check",
     "exam",
     "hint",
+    "keep_progress",
     "load_checks",
     "needs",
+    "outcomes",
+    "past_exam",
     "personal_numbers",
     "progress",
     "quiz",
@@ -75,9 +80,10 @@ def quiz(module: str | int = "", questions: int = 10, *, seed: int | str | None 
 
     Questions that you have not yet got right are chosen first. A `seed` gives the same quiz every time.
     """
+    from bdlearn.study.display import with_widget
     from bdlearn.study.quiz import start
 
-    return start(module, questions, seed)
+    return with_widget(start(module, questions, seed))
 
 
 def exam(
@@ -85,22 +91,40 @@ def exam(
     minutes: float | None = None,
     *,
     modules: Iterable[str | int] | str | int | None = None,
+    outcomes: Iterable[str] | None = None,
     seed: int | str | None = None,
 ) -> "Exam":
-    """Start a timed mock exam on the core modules, or on `modules`. The pass mark is 70%.
+    """Start a timed mock exam on the core modules, on `modules`, or on learning `outcomes` ("all", or "ac").
 
-    The clock starts at once, and allows 90 seconds a question unless you give `minutes`.
+    The clock starts at once, and allows 90 seconds a question unless you give `minutes`. The pass mark is 70%.
+    Until the paper is handed in or time runs out, the same call resumes it.
     """
-    from bdlearn.study.exam import start
+    from bdlearn.study.display import with_widget
+    from bdlearn.study.papers import Request, start
 
-    return start(questions, minutes, modules, seed)
+    return with_widget(start(Request.of(questions, minutes, modules, outcomes, seed)))
+
+
+def past_exam(number: int | None = None) -> "Page":
+    """Show a finished paper again, with its explanations: the latest, or the one that `progress()` numbers so."""
+    from bdlearn.study.papers import reopen
+
+    return reopen(number)
+
+
+def outcomes() -> "Page":
+    """Show the exam's seven learning outcomes, with the lesson sections and the questions for each."""
+    from bdlearn.study.outcomes import show
+
+    return show()
 
 
 def review() -> "Quiz | Page":
     """Ask again the missed questions that are due, and list the exercises that you have yet to put right."""
+    from bdlearn.study.display import with_widget
     from bdlearn.study.review import start
 
-    return start()
+    return with_widget(start())
 
 
 def progress() -> "Page":
@@ -108,6 +132,13 @@ def progress() -> "Page":
     from bdlearn.study.progress import show
 
     return show()
+
+
+def keep_progress(folder: "str | Path") -> None:
+    """Keep progress in `folder`, such as one on your Drive. Call it at the top of each notebook."""
+    from bdlearn.study.store import keep_in
+
+    print(f"Your progress is kept in {keep_in(folder).path}")
 
 
 def load_checks(sealed: str) -> None:

@@ -23,6 +23,8 @@ def status(options: argparse.Namespace) -> None:
 
     folder = (options.dir or workspace.default()).expanduser()
     root = workspace.find(folder) if folder.exists() else None
+    if Store(folder).path.exists():
+        root = folder.resolve()
     if root:
         print(f"Workspace: {root}\n\n{Page('progress', Progress.of(Store(root)))}")
     elif options.dir:

@@ -21,6 +21,13 @@ def all_questions() -> dict[str, Question]:
     return {question.id: question for module in course.modules() for question in module_questions(module)}
 
 
+def outcome_questions(letters: str) -> list[Question]:
+    """The questions on these learning outcomes, from the modules that teach them."""
+    topics = {topic for letter in letters for topic in course.outcomes()[letter].topics}
+    teaching = [module.id for module in course.modules().values() if topics & set(module.topics)]
+    return [q for module in teaching for q in module_questions(module) if topics & set(q.topics)]
+
+
 def read_questions(path: Path) -> list[Question]:
     try:
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))

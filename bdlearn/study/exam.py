@@ -1,36 +1,43 @@
-"""The mock exam: timed, and silent until it is handed in."""
+"""Sitting a mock exam: timed, and silent until it is handed in."""
 
 import math
 import time
-import uuid
-from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
-from bdlearn.study import bank, choosing, pages, store
-from bdlearn.study.questions import Posed
+from bdlearn.study import pages
+from bdlearn.study.records import PASS_PERCENT, Answer, Paper
 from bdlearn.study.sitting import Reply, Sitting, option_position
+from bdlearn.study.store import Store, StoreError
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 
-PASS_PERCENT = 70
-MINUTES_A_QUESTION = 1.5
-MAX_MINUTES = 24 * 60
-PRIMER = "Python primer"  # the part of the course that only beginners need
+
+class OutcomeResult(NamedTuple):
+    outcome: course.LearningOutcome
+    right: int
+    asked: int
 
 
 class Exam(Sitting):
     pass_percent = PASS_PERCENT
 
-    def __init__(self, questions: list[Posed], minutes: float) -> None:
-        super().__init__("Mock exam", questions)
-        self.deadline = time.time() + 60 * minutes
-        self.timed_out = False
-        self._paper = uuid.uuid4().hex
+    def __init__(self, paper: Paper, store: Store | None) -> None:
+        super().__init__("Mock exam", paper.questions)
+        self.paper, self.store = paper, store
+        self.greeting = ""  # shown until the next answer
+        self._read_paper()
+        if paper.answers:
+            self.position = paper.answers[-1].position
+            self.position = next(iter(self.unanswered), self.position)
 
     @property
     def clock(self) -> str:
-        minutes, seconds = divmod(max(0, math.ceil(self.deadline - time.time())), 60)
+        minutes, seconds = divmod(max(0, math.ceil(self.paper.deadline - time.time())), 60)
         return f"{minutes}:{seconds:02}"
+
+    @property
+    def timed_out(self) -> bool:
+        return self.finished and not self.paper.handed_in
 
     @property
     def percent(self) -> int:
@@ -49,21 +56,34 @@ class Exam(Sitting):
         onward = [*range(self.position + 1, len(self.questions)), *range(self.position + 1)]
         return [position for position in onward if position not in self.choices]
 
+    def by_outcome(self) -> list[OutcomeResult]:
+        """A question counts towards every outcome that one of its topics belongs to."""
+        results = []
+        for outcome in course.outcomes().values():
+            if outcome.letter in self.paper.outcomes:
+                asked = [mark.right for mark in self.marks if set(mark.question.topics) & set(outcome.topics)]
+                results.append(OutcomeResult(outcome, sum(asked), len(asked)))
+        return results
+
     def is_open(self) -> bool:
-        """Every action asks this first, so the deadline holds whatever the page shows."""
         with self.lock:
-            if not self.finished and time.time() >= self.deadline:
-                self.timed_out = True
-                self._close(self.deadline)
+            if not self.finished and time.time() >= self.paper.ends:
+                self.save()
             return not self.finished
 
-    def choose(self, option: int) -> None:
+    def choose(self, option: int, position: int, at: float) -> None:
+        """An answer given `at` a time before the end counts, however late it gets here."""
         with self.lock:
-            if self.is_open():
-                self.choices[self.position] = option
-                # Dated at the deadline, the paper hands itself in even if this kernel dies first.
-                self._save(self.deadline)
-                self.redraw()
+            if at < self.paper.ends:
+                self.paper.answers.append(Answer(at, position, option))
+                self.greeting = ""
+            self.save()
+
+    def close(self, at: float) -> None:
+        with self.lock:
+            if at < self.paper.ends:
+                self.paper.handed_in = at
+            self.save()
 
     def turn_to(self, position: int) -> None:
         with self.lock:
@@ -73,7 +93,7 @@ class Exam(Sitting):
 
     def answer(self, letter: str) -> Reply:
         """Answer without the widget. Returns the next unanswered question."""
-        self.choose(option_position(letter))
+        self.choose(option_position(letter), self.position, time.time())
         if self.finished:
             return Reply(f"The paper is closed, so that answer does not count.\n\n{self!r}")
         self.turn_to(next(iter(self.unanswered), self.position))
@@ -87,54 +107,24 @@ class Exam(Sitting):
         return Reply(repr(self))
 
     def hand_in(self) -> pages.Page:
-        with self.lock:
-            if self.is_open():
-                self._close(time.time())
+        self.close(time.time())
         return pages.Page("exam_result", self)
 
-    def _close(self, at: float) -> None:
-        self.finished = True
-        self._save(at)
-        self.redraw()
+    def save(self) -> None:
+        """Store the paper, and show it as it now stands. The exam goes on even if it cannot be stored."""
+        with self.lock:
+            try:
+                if self.store:
+                    self.store.keep(self.paper)
+                self.notice = ""
+            except (StoreError, OSError) as error:
+                self.notice = str(error)
+            self._read_paper()
+            self.redraw()
 
-    def _save(self, at: float) -> None:
-        # A question never reached costs its mark, but says nothing about what the learner knows.
-        marks = [self.marked(position) for position in self.choices]
-        if marks:
-            share = sum(mark.right for mark in marks) / len(self.questions)
-            answers = [
-                store.Event(at, "question", mark.question.id, mark.right, self._paper) for mark in marks
-            ]
-            total = store.Event(at, "exam", str(len(self.questions)), share, self._paper)
-            self.notice = store.save([*answers, total])
+    def _read_paper(self) -> None:
+        self.choices = {position: answer.option for position, answer in self.paper.final_answers.items()}
+        self.finished = bool(self.paper.handed_in) or time.time() >= self.paper.deadline
 
     def __repr__(self) -> str:
         return pages.text("exam" if self.is_open() else "exam_result", self)
-
-    def _make_widget(self) -> Any:
-        from bdlearn.study.widgets import ExamView
-
-        return ExamView(self).box
-
-
-def core_modules() -> list[course.Module]:
-    return [module for module in course.modules().values() if not module.extra and module.part != PRIMER]
-
-
-def start(
-    count: int, minutes: float | None, names: Iterable[str | int] | str | int | None, seed: int | str | None
-) -> Exam:
-    if minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES):
-        raise BdlearnError(f"`minutes` must be a number above 0 and up to {MAX_MINUTES}, not {minutes!r}.")
-    if names is None:
-        modules = core_modules()
-    else:
-        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        modules = [course.find_module(name) for name in listed]
-    pool = [
-        question for module in sorted({m.id for m in modules}) for question in bank.module_questions(module)
-    ]
-    if not pool:
-        raise BdlearnError('Those modules have no questions. Name others, as in exam(modules=["06", "07"]).')
-    questions = choosing.draw(pool, count, seed)
-    return Exam(questions, minutes or MINUTES_A_QUESTION * len(questions))

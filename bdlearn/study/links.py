@@ -1,6 +1,7 @@
 """Links from the current notebook to a lesson's section or a module's exercises."""
 
 import os
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -22,15 +23,24 @@ class Link(NamedTuple):
 
     @property
     def href(self) -> str:
-        # JupyterLab resolves a link from the notebook's folder, which `%cd` does not change.
-        notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
-        folder = (notebook.parent if notebook.is_file() else Path.cwd()).resolve()
-        root = workspace.find(folder) or course.ROOT
-        try:
-            path = Path(os.path.relpath(root / self.file, folder))
-        except ValueError:  # another drive, on Windows
-            path = root / self.file
+        """Empty where the notebooks are not at hand, as in one uploaded alone."""
+        folder, root = _notebook_folder(), course_folder()
+        if not root:
+            return ""
+        path = Path(os.path.relpath(root / self.file, folder))
         return quote(path.as_posix()) + (f"#{self.anchor}" if self.anchor else "")
+
+
+def _notebook_folder() -> Path:
+    # JupyterLab resolves a link from the notebook's folder, which `%cd` does not change.
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    return (notebook.parent if notebook.is_file() else Path.cwd()).resolve()
+
+
+def course_folder() -> Path | None:
+    """The workspace, or the course's own source, that holds the current notebook."""
+    folder = _notebook_folder()
+    return workspace.find(folder) or (course.ROOT if folder.is_relative_to(course.ROOT) else None)
 
 
 def lesson(module: course.Module) -> Link:
@@ -61,8 +71,8 @@ def section(topic: str) -> Link:
 def heading_link(file: str, cell: StoredCell) -> Link:
     heading = markdown(cell.source.strip().partition("\n")[0]).striptags()
     anchor = heading.replace(" ", "-")
-    # JupyterLab misses a heading whose anchor the browser has to escape, but it also knows cells by id.
-    if not anchor.isascii() or set(anchor) & set('"<>`='):
+    # JupyterLab trips over an anchor that needs escaping, or looks escaped, but it also knows cells by id.
+    if not re.fullmatch(r"[A-Za-z0-9,.:?-]+", anchor):
         anchor = _cell_anchor(cell)
     return Link(f'"{heading}"', file, anchor)
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
 from bdlearn.study import bank
-from bdlearn.study.store import Event
+from bdlearn.study.records import Event
 from bdlearn.support import course
 
 MASTERY_PERCENT = 80
@@ -25,6 +25,11 @@ class Item:
     module: str
     topics: tuple[str, ...]
     state: State
+
+
+def known_questions(events: list[Event]) -> set[str]:
+    latest = {event.item: event.score for event in events if event.kind == "question"}
+    return {question for question, score in latest.items() if score}
 
 
 def items(events: list[Event]) -> list[Item]:

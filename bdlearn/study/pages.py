@@ -1,7 +1,5 @@
 """Turn study results into HTML and plain text. Each view is a pair of macros in `templates`."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -48,10 +46,3 @@ class Page:
 
     def _repr_html_(self) -> str:
         return html("style") + html("frame", Markup(html(self.view, self.subject)))
-
-
-def widget_bundle(plain: str, make_widget: Callable[[], Any]) -> dict[str, Any]:
-    """What IPython displays. The text goes along with the widget, for viewers that run none."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    widget = make_widget()._repr_mimebundle_() if hasattr(shell, "kernel") else {}
-    return widget | {"text/plain": plain}

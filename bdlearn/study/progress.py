@@ -1,15 +1,16 @@
 """The picture of mastery, and the one thing to do next."""
 
+import time
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from bdlearn.study import links, mastery
-from bdlearn.study.exam import PASS_PERCENT, PRIMER, core_modules
+from bdlearn.study.backlog import Backlog
 from bdlearn.study.mastery import Standing
 from bdlearn.study.pages import Page
-from bdlearn.study.review import Backlog
-from bdlearn.study.store import NO_WORKSPACE, Event, Store, StoreError
+from bdlearn.study.records import PASS_PERCENT, Event, Paper
+from bdlearn.study.store import NO_WORKSPACE, Store, StoreError
 from bdlearn.support import course
 
 
@@ -20,13 +21,18 @@ class NextStep(NamedTuple):
 
 
 class PastExam(NamedTuple):
-    day: date
+    at: float
     questions: str
-    percent: int
+    percent: int | None  # none if it was left unfinished
+    number: int | None  # what `past_exam` knows it by, if its questions were stored
+
+    @property
+    def day(self) -> date:
+        return date.fromtimestamp(self.at)
 
     @property
     def passed(self) -> bool:
-        return self.percent >= PASS_PERCENT
+        return (self.percent or 0) >= PASS_PERCENT
 
 
 @dataclass(frozen=True)
@@ -40,14 +46,28 @@ class Progress:
 
     @classmethod
     def of(cls, store: Store) -> "Progress":
-        events = store.events()
+        events, papers = store.events(), [paper for paper in store.papers() if paper.final_answers]
         modules = mastery.standings(mastery.items(events))
-        exams = [
-            PastExam(date.fromtimestamp(event.at), event.item, int(round(100 * event.score, 6)))
-            for event in events
-            if event.kind == "exam"
-        ]
-        return cls(modules, exams, _next_step(events, modules, exams), store.read_only_notice())
+        exams = _past_exams(events, papers)
+        step = _next_step(events, modules, [exam for exam in exams if exam.percent is not None])
+        if under_way := [paper for paper in papers if time.time() < paper.ends and not paper.handed_in]:
+            step = NextStep("Finish your mock exam, whose clock is running", run=under_way[-1].call)
+        return cls(modules, exams, step, store.read_only_notice())
+
+
+def _past_exams(events: list[Event], papers: list[Paper]) -> list[PastExam]:
+    numbers = {paper.id: number for number, paper in enumerate(papers, start=1)}
+    marked = [
+        PastExam(event.at, event.item, int(round(100 * event.score, 6)), numbers.get(event.paper))
+        for event in events
+        if event.kind == "exam"
+    ]
+    unfinished = [
+        PastExam(paper.answers[-1].at, str(len(paper.questions)), None, numbers[paper.id])
+        for paper in papers
+        if paper.unfinished and paper.deadline <= time.time()
+    ]
+    return sorted(marked + unfinished, key=lambda exam: exam.at)
 
 
 def show() -> Page:
@@ -68,13 +88,13 @@ def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExa
     owners = {(item.kind, item.id): module.id for module in modules for item in module.items}
     worked_on = [owners[e.kind, e.item] for e in events if not e.paper and (e.kind, e.item) in owners]
     same_part = [m.id for m in modules if worked_on and m.part == course.modules()[worked_on[-1]].part]
-    for name in [*worked_on[-1:], *same_part, *(module.id for module in core_modules())]:
+    for name in [*worked_on[-1:], *same_part, *(module.id for module in course.core_modules())]:
         if name in unmastered:
             return _step_within(unmastered[name], begun=name in worked_on)
     if not (exams and exams[-1].passed):
         return NextStep("You have mastered the core modules. Sit the mock exam", run="exam()")
     for name, module in unmastered.items():
-        if module.part != PRIMER:
+        if module.part != course.PRIMER:
             return _step_within(module, begun=name in worked_on)
     return NextStep(
         "You have mastered the course. To keep it fresh, come back every few days", run="review()"

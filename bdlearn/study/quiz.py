@@ -2,20 +2,18 @@
 
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
-from bdlearn.study import bank, choosing, pages, store
+from bdlearn.study import bank, choosing, mastery, pages, store
+from bdlearn.study.backlog import Backlog
 from bdlearn.study.questions import Posed
+from bdlearn.study.records import Event
 from bdlearn.study.sitting import Reply, Sitting, option_position
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 
-if TYPE_CHECKING:
-    from bdlearn.study.review import Backlog
-
 
 class Quiz(Sitting):
-    def __init__(self, title: str, questions: list[Posed], backlog: "Backlog | None" = None) -> None:
+    def __init__(self, title: str, questions: list[Posed], backlog: Backlog | None = None) -> None:
         super().__init__(title, questions)
         self.backlog = backlog  # in a review, what else is waiting
 
@@ -29,7 +27,7 @@ class Quiz(Sitting):
             if not self.answered:
                 self.choices[self.position] = option
                 mark = self.marked(self.position)
-                self.notice = store.save([store.Event(time.time(), "question", mark.question.id, mark.right)])
+                self.notice = store.save([Event(time.time(), "question", mark.question.id, mark.right)])
                 self.redraw()
 
     def advance(self) -> None:
@@ -52,19 +50,13 @@ class Quiz(Sitting):
     def __repr__(self) -> str:
         return pages.text("quiz_result" if self.finished else "quiz", self)
 
-    def _make_widget(self) -> Any:
-        from bdlearn.study.widgets import QuizView
-
-        return QuizView(self).box
-
 
 def start(name: str | int, count: int, seed: int | str | None) -> Quiz:
     module = course.find_module(name)
     if not (questions := bank.module_questions(module.id)):
         raise BdlearnError(f"{module.id} has no quiz questions.")
-    latest = {}
+    known: set[str] = set()
     if seed is None:  # a seeded quiz is the same for everyone, whatever they have done
         with suppress(store.StoreError):  # saving the first answer reports it
-            latest = {event.item: event.score for event in store.history() if event.kind == "question"}
-    known = {question for question, score in latest.items() if score}
+            known = mastery.known_questions(store.history())
     return Quiz(f"Quiz: {module.title}", choosing.draw(questions, count, seed, known))

@@ -3,8 +3,6 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 from bdlearn.study import links, pages
 from bdlearn.study.questions import Posed
@@ -42,7 +40,7 @@ class Sitting:
         self.position = 0
         self.finished = False
         self.notice = ""  # why progress is not being saved
-        self.redraw: Callable[[], None] = lambda: None  # the widget, once there is one, puts its own here
+        self.views: list[Callable[[], None]] = []  # each widget that shows it adds how to redraw itself
         self.lock = threading.RLock()  # clicks, cells and the exam's clock each have a thread
 
     def marked(self, position: int) -> Marked:
@@ -63,15 +61,9 @@ class Sitting:
                     results.setdefault(module.title, []).append(result)
         return results
 
-    def _make_widget(self) -> Any:
-        raise NotImplementedError
-
-    @cached_property
-    def widget(self) -> Any:
-        return self._make_widget()
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return pages.widget_bundle(repr(self), lambda: self.widget)
+    def redraw(self) -> None:
+        for redraw in self.views:
+            redraw()
 
 
 def option_position(letter: str) -> int:

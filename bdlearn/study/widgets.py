@@ -8,11 +8,15 @@ from functools import partial
 import ipywidgets as widgets
 from markupsafe import Markup
 
+from bdlearn.study import links
+from bdlearn.study.clicks import click_clock
 from bdlearn.study.exam import Exam
 from bdlearn.study.pages import LETTERS, html
 from bdlearn.study.quiz import Quiz
 from bdlearn.study.sitting import Sitting
 from bdlearn.support.markdown import markdown
+
+DOUBLE_CLICK = 0.4  # seconds; study.css holds the mouse off a new question for as long
 
 
 def _classed(widget: widgets.DOMWidget, *classes: str) -> widgets.DOMWidget:
@@ -35,10 +39,23 @@ def _show(widget: widgets.DOMWidget, visible: bool) -> None:
     _toggle(widget, "bd-hidden", not visible)
 
 
-def _fill(output: widgets.Output, content: str) -> None:
-    """JupyterLab follows a link to another notebook from an Output widget, but not from an HTML one."""
-    data = {"text/html": html("frame", Markup(content))}
-    output.outputs = ({"output_type": "display_data", "data": data, "metadata": {}},) if content else ()
+def _focus(widget: widgets.DOMWidget) -> None:
+    if hasattr(widget, "focus"):  # ipywidgets 7 cannot move the focus
+        widget.focus()
+
+
+def _panel() -> widgets.DOMWidget:
+    """JupyterLab follows a link to another notebook only from an Output widget. HTML works on more hosts."""
+    return widgets.Output() if links.course_folder() else widgets.HTML()
+
+
+def _fill(panel: widgets.DOMWidget, content: str) -> None:
+    framed = html("frame", Markup(content)) if content else ""
+    if isinstance(panel, widgets.HTML):
+        panel.value = framed
+    else:
+        output = {"output_type": "display_data", "data": {"text/html": framed}, "metadata": {}}
+        panel.outputs = (output,) if content else ()
 
 
 class View:
@@ -46,10 +63,13 @@ class View:
 
     def __init__(self, sitting: Sitting, choose: Callable[[int], None]) -> None:
         self.sitting = sitting
+        self.clicked_at = click_clock().clicked_at
+        self.shown = [(0.0, sitting.position)]  # since when, which question
         self.heading, self.question, self.notice = widgets.HTML(), widgets.HTML(), widgets.HTML()
         # Focus goes here on a new question, and not to an option, where a second Enter would answer it.
         # Only a control can take it, so an idle, see-through button lies over the question.
-        self.top = _classed(widgets.Button(tooltip="", tabbable=False), "bd-top")
+        self.top = _classed(widgets.Button(tooltip=""), "bd-top")
+        self.top.tabbable = False
         self.stem = _classed(widgets.VBox([self.top, self.heading, self.question]), "bd-stem")
         # A button holds plain text only, so each lies, see-through, over its option's HTML.
         self.buttons = [_button(letter, partial(choose, i)) for i, letter in enumerate(LETTERS)]
@@ -58,14 +78,23 @@ class View:
             _classed(widgets.Box(pair), "bd-choice") for pair in zip(self.labels, self.buttons, strict=True)
         ]
         self.options = widgets.VBox(rows)
-        self.output = widgets.Output()
+        self.output = _panel()
 
-    def assemble(self, *controls: widgets.DOMWidget) -> widgets.VBox:
+    def assemble(self, *controls: widgets.DOMWidget) -> None:
         parts = [widgets.HTML(html("style")), self.stem, self.options, self.output, *controls, self.notice]
-        return _classed(widgets.VBox(parts), "bd-study", "bd-widget", "jp-RenderedHTMLCommon")
+        self.box = _classed(widgets.VBox(parts), "bd-study", "bd-widget", "jp-RenderedHTMLCommon")
+
+    def position_at(self, moment: float) -> int:
+        """A click that had to wait belongs to the question that was on the page when it was made."""
+        return next(position for since, position in reversed(self.shown) if since <= moment)
 
     def draw(self, heading: str, output: str, asking: bool) -> None:
         sitting = self.sitting
+        if sitting.position != self.shown[-1][1]:
+            self.shown.append((time.time(), sitting.position))
+            # Each change of class restarts the pause that keeps a double click off the new question.
+            _toggle(self.box, "bd-turned", True)
+            _toggle(self.box, "bd-again", len(self.shown) % 2 == 1)
         question = sitting.questions[sitting.position]
         self.heading.value = heading
         self.question.value = "" if sitting.finished else html("question", question)
@@ -73,7 +102,9 @@ class View:
         for position, option in enumerate(question.options):
             chosen = sitting.choices.get(sitting.position) == position
             words = markdown(option.text).striptags()
-            self.buttons[position].description = f"{LETTERS[position]}. {words}{' (your answer)' * chosen}"
+            self.buttons[
+                position
+            ].description = f"{LETTERS[position]}. {words}{' (your answer)' if chosen else ''}"
             self.labels[position].value = html("option", position, option, chosen)
         _show(self.options, asking)
         _fill(self.output, output)
@@ -85,19 +116,20 @@ class QuizView(View):
         super().__init__(quiz, self.choose)
         self.quiz = quiz
         self.onward = _button("", self.advance, "bd-button", "bd-main")
-        backlog = widgets.Output()
+        backlog = _panel()
         _fill(backlog, html("exercises_to_fix", quiz.backlog) if quiz.backlog else "")
-        self.box = self.assemble(self.onward, backlog)
-        quiz.redraw = self.redraw
+        self.assemble(self.onward, backlog)
+        quiz.views.append(self.redraw)
         self.redraw()
 
     def choose(self, option: int) -> None:
-        self.quiz.choose(option)
-        self.onward.focus()
+        if self.position_at(self.clicked_at()) == self.quiz.position:
+            self.quiz.choose(option)
+            _focus(self.onward)
 
     def advance(self) -> None:
         self.quiz.advance()
-        self.top.focus()
+        _focus(self.top)
 
     def redraw(self) -> None:
         quiz, output = self.quiz, ""
@@ -117,55 +149,83 @@ class ExamView(View):
         super().__init__(exam, self.choose)
         self.exam = exam
         self.clock = _classed(widgets.HTML(), "bd-clock")
-        self.next = _button("Next", lambda: self.turn_to(exam.position + 1), "bd-button", "bd-main")
-        self.previous = _button("Previous", lambda: self.turn_to(exam.position - 1), "bd-button")
-        self.skipped = _button("Next unanswered", lambda: self.turn_to(*exam.unanswered[:1]), "bd-button")
+        self.last_turn = 0.0  # when a click last turned the page
+        self.next = _button("Next", partial(self.step, 1), "bd-button", "bd-main")
+        self.previous = _button("Previous", partial(self.step, -1), "bd-button")
+        self.skipped = _button("Next unanswered", self.skip, "bd-button")
         self.finish = _button("Hand in", self.ask_to_confirm, "bd-button")
         self.confirm = _button("", self.hand_in, "bd-button", "bd-main")
+        self.cancel = _button("Cancel", self.carry_on, "bd-button")
+        self.confirming = _classed(widgets.Box([self.confirm, self.cancel]), "bd-row")
         self.numbers = [
             _button(str(i + 1), partial(self.turn_to, i), "bd-number") for i in range(len(exam.questions))
         ]
         for number in self.numbers:
             number.tabbable = False  # sixty stops would bury whatever follows the exam
-        rows = [[self.next, self.previous, self.skipped, self.finish, self.confirm], self.numbers]
-        self.controls = widgets.VBox([_classed(widgets.Box(row), "bd-row") for row in rows])
-        self.box = self.assemble(self.controls, self.clock)
-        exam.redraw = self.redraw
+        buttons = _classed(widgets.Box([self.next, self.previous, self.skipped, self.finish]), "bd-row")
+        self.controls = widgets.VBox(
+            [buttons, self.confirming, _classed(widgets.Box(self.numbers), "bd-row")]
+        )
+        self.assemble(self.controls, self.clock)
+        exam.views.append(self.redraw)
         self.redraw()
         threading.Thread(target=self.tick, daemon=True).start()
 
     def tick(self) -> None:
         while self.exam.is_open():
             self.clock.value = html("clock", self.exam)
-            time.sleep((self.exam.deadline - time.time()) % 1 + 0.01)
+            time.sleep((self.exam.paper.deadline - time.time()) % 1 + 0.01)
 
     def choose(self, option: int) -> None:
-        self.exam.choose(option)
-        onward = (
-            self.next if not self.next.disabled else self.skipped if self.exam.unanswered else self.finish
-        )
-        (self.top if self.exam.finished else onward).focus()
+        at = self.clicked_at()
+        self.exam.choose(option, self.position_at(at), at)
+        self.last_turn = 0.0
+        if self.exam.finished:
+            _focus(self.top)
+        elif not self.next.disabled:
+            _focus(self.next)
+        else:
+            _focus(self.skipped if self.exam.unanswered else self.finish)
 
-    def turn_to(self, position: int = -1) -> None:
+    def is_repeat(self) -> bool:
+        """Whether this is the second half of a double click, or was made before the last one showed any effect."""
+        at = self.clicked_at()
+        if 0 <= at - self.last_turn < DOUBLE_CLICK or self.position_at(at) != self.exam.position:
+            return True
+        self.last_turn = at
+        return False
+
+    def step(self, by: int) -> None:
+        if not self.is_repeat():
+            self.turn_to(self.exam.position + by)
+
+    def skip(self) -> None:
+        if not self.is_repeat() and self.exam.unanswered:
+            self.turn_to(self.exam.unanswered[0])
+
+    def turn_to(self, position: int) -> None:
         self.exam.turn_to(position)
-        self.top.focus()
+        _focus(self.top)
 
     def ask_to_confirm(self) -> None:
         blank = len(self.exam.unanswered)
         self.confirm.description = f"Yes, hand in with {blank} unanswered" if blank else "Yes, hand in"
-        _show(self.confirm, True)
-        self.confirm.focus()
+        _show(self.confirming, True)
+        _focus(self.confirm)
+
+    def carry_on(self) -> None:
+        _show(self.confirming, False)
+        _focus(self.finish)
 
     def hand_in(self) -> None:
-        self.exam.hand_in()
-        self.top.focus()
+        self.exam.close(self.clicked_at())
+        _focus(self.top)
 
     def redraw(self) -> None:
         exam = self.exam
-        self.draw(
-            html("exam_heading", exam), html("exam_result", exam) if exam.finished else "", not exam.finished
-        )
-        _show(self.confirm, False)
+        output = html("exam_result", exam) if exam.finished else html("aside", exam.greeting).strip()
+        self.draw(html("exam_heading", exam), output, asking=not exam.finished)
+        _show(self.confirming, False)
         self.previous.disabled = exam.position == 0
         self.next.disabled = exam.position + 1 == len(exam.questions)
         self.skipped.disabled = not exam.unanswered

@@ -4,12 +4,14 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bdlearn.support.errors import BdlearnError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package. In a checkout it lies beside it.
 ROOT = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
+PRIMER = "Python primer"  # the part of the course that only beginners need
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,29 @@ class Module:
     extra: str | None = None  # the optional install that it needs
 
 
+@dataclass(frozen=True)
+class LearningOutcome:
+    letter: str
+    title: str
+    topics: list[str]
+
+
+@cache
+def _outline() -> dict[str, Any]:
+    return tomllib.loads((ROOT / "course.toml").read_text(encoding="utf-8"))
+
+
 @cache
 def modules() -> dict[str, Module]:
-    outline = tomllib.loads((ROOT / "course.toml").read_text(encoding="utf-8"))
-    return {entry["id"]: Module(**entry) for entry in outline["module"]}
+    return {entry["id"]: Module(**entry) for entry in _outline()["module"]}
+
+
+def core_modules() -> list[Module]:
+    return [module for module in modules().values() if not module.extra and module.part != PRIMER]
+
+
+def outcomes() -> dict[str, LearningOutcome]:
+    return {entry["letter"]: LearningOutcome(**entry) for entry in _outline()["outcome"]}
 
 
 def find_module(name: str | int) -> Module:

@@ -173,6 +173,16 @@ class Lab:
         )
         return self.cell(index).locator(".jp-Cell-outputArea")
 
+    def start_cell(self, index):
+        """Run a cell, without waiting for its end."""
+        self.page.evaluate(
+            """index => {
+                jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+                jupyterapp.commands.execute("notebook:run-cell");
+            }""",
+            index,
+        )
+
     def restart_kernel(self):
         self.page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
 

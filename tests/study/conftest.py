@@ -2,8 +2,20 @@ import time
 
 import pytest
 
-from bdlearn.study import store
+from bdlearn.study import papers, store
 from bdlearn.support import workspace
+
+
+@pytest.fixture(autouse=True)
+def restart(monkeypatch):
+    """Forget all that a kernel holds in memory. Every test starts so."""
+
+    def forget():
+        monkeypatch.setattr(papers, "_in_this_kernel", [])
+        monkeypatch.setattr(store, "_named_folder", None)
+
+    forget()
+    return forget
 
 
 @pytest.fixture

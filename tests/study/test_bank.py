@@ -10,8 +10,8 @@ from statistics import fmean
 import pytest
 
 from bdlearn.study import bank, links
-from bdlearn.study.exam import core_modules
 from bdlearn.support import course
+from bdlearn.support.course import core_modules
 from bdlearn.support.markdown import markdown
 
 SEEDS = range(60)

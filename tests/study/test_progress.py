@@ -7,14 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn import progress, review
+from bdlearn import outcomes, progress, review
 from bdlearn.cli import main
 from bdlearn.study import bank, links, mastery
-from bdlearn.study.exam import core_modules
+from bdlearn.study.backlog import due_times, wait_in_words
 from bdlearn.study.progress import Progress
-from bdlearn.study.review import MAX_QUESTIONS, due_times, wait_in_words
-from bdlearn.study.store import Event
+from bdlearn.study.records import Event
+from bdlearn.study.review import MAX_QUESTIONS
 from bdlearn.support import course
+from bdlearn.support.course import core_modules
 from bdlearn.support.notebooks import StoredCell
 
 MODULE = "07_training_evaluation"
@@ -61,15 +62,20 @@ def test_the_next_step_leads_from_the_first_lesson_to_the_exam(home, wait):
     did(home, exercises[3:4], 1)
     assert step().startswith(f"Try the exercise {exercises[0].id} ")
     did(home, exercises, 1)
-    assert step().endswith(f'not met yet: run quiz("{MODULE}").')
+    assert step().endswith(f'not met yet: run from bdlearn import quiz; quiz("{MODULE}").')
     missed = [question for question in questions if question.topics == ("evaluation.roc",)]
     did(home, missed, 0)
-    assert step().startswith(f"Reread {links.section('evaluation.roc')}, then run quiz(")
+    assert step().startswith(
+        f"Reread {links.section('evaluation.roc')}, then run from bdlearn import quiz; quiz("
+    )
     wait(2)
-    assert step() == f"Go over the {len(missed)} missed questions now due: run review()."
+    assert (
+        step()
+        == f"Go over the {len(missed)} missed questions now due: run from bdlearn import review; review()."
+    )
     core = {module.id for module in core_modules()}
     did(home, [item for item in mastery.items([]) if item.module in core], 1)
-    assert step().endswith("run exam().")
+    assert step().endswith("run from bdlearn import exam; exam().")
     did(home, mastery.items([]), 1)
     home.add([Event(time.time(), "exam", "60", 0.7, "paper")])
     assert step().startswith("You have mastered the course")
@@ -118,7 +124,7 @@ def test_only_missed_questions_are_scheduled_and_a_last_miss_soon(answers):
 
 
 def test_a_long_backlog_starts_with_the_longest_overdue(home):
-    questions = items_of("question")[: MAX_QUESTIONS + 1]
+    questions = [item for item in mastery.items([]) if item.kind == "question"][: MAX_QUESTIONS + 1]
     home.add([Event(1.7e9 - age, "question", item.id, 0) for age, item in enumerate(questions)])
     sitting = review()
     assert {posed.id for posed in sitting.questions} == {item.id for item in questions[1:]}
@@ -142,7 +148,9 @@ def test_waits_in_words():
 @pytest.mark.parametrize(
     ("source", "anchor"),
     [
-        ("## Why `fit` *leaks*: R&D, 5%?\n\nText.", "Why-fit-leaks:-R&D,-5%?"),
+        ("## Why does `fit` *leak*: rows, or columns?\n\nText.", "Why-does-fit-leak:-rows,-or-columns?"),
+        ("## Does 95% mean 95%?", "cell-id=abc"),
+        ("## C# or R&D", "cell-id=abc"),
         ("## The χ² score", "cell-id=abc"),
         ('## What "big" means', "cell-id=abc"),
     ],
@@ -167,6 +175,13 @@ def test_links_start_from_the_notebook_even_after_a_change_of_folder(home, monke
     notebook.touch()
     monkeypatch.setenv("JPY_SESSION_NAME", str(notebook))
     assert link.href == f"notebooks/{MODULE}.ipynb"
+
+
+def test_a_notebook_with_no_workspace_names_the_section_and_links_nowhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    page = outcomes()._repr_html_()
+    assert "href" not in page and f"in notebooks/{MODULE}.ipynb" in page
 
 
 def test_status_takes_the_given_then_the_current_then_the_default_workspace(

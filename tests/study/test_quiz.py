@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections import Counter
 from itertools import groupby
 
@@ -14,6 +15,8 @@ from bdlearn.study import bank, choosing
 from bdlearn.study.exam import Exam
 from bdlearn.study.questions import Option, Question
 from bdlearn.study.quiz import Quiz
+from bdlearn.study.records import Paper
+from bdlearn.study.widgets import ExamView, QuizView
 from bdlearn.support.errors import BdlearnError
 
 
@@ -46,6 +49,10 @@ def test_a_module_has_three_names_and_a_seed_repeats_whatever_was_answered(home)
         (lambda: exam(minutes=float("nan")), "above 0"),
         (lambda: exam(modules=[]), "no questions"),
         (lambda: exam(modules=7.5), "The modules are"),
+        (lambda: exam(outcomes="h"), "letters from a to g"),
+        (lambda: exam(outcomes=[]), "letters from a to g"),
+        (lambda: exam(outcomes=3), "letters from a to g"),
+        (lambda: exam(modules=7, outcomes="a"), "not both"),
         (lambda: exam(3).go(4), "1 to 3"),
     ],
 )
@@ -80,7 +87,7 @@ def test_double_clicks_neither_change_an_answer_nor_skip_a_question(home):
 
 def test_repeated_quizzes_reach_every_question(home):
     everything = {question.id for question in bank.module_questions("07_training_evaluation")}
-    for _ in range(len(everything) // 10 + 2):
+    for _ in range(len(everything) // 5 + 2):
         sitting = quiz(7)
         while not sitting.finished:
             sitting.answer(right_letter(sitting))
@@ -116,14 +123,15 @@ def test_what_the_page_gets_does_not_depend_on_the_key(home, traffic, kind):
         posings = (made_up("q", right=right).pose(seed) for seed in range(99))
         posed = next(p for p in posings if [o.text for o in p.options] == [f"option {i}" for i in range(3)])
         traffic.clear()
-        sitting = Quiz("Quiz", [posed]) if kind == "quiz" else Exam([posed], 5)
-        assert sitting.widget
-        if kind == "exam":
-            sitting.choose(0)
+        if kind == "quiz":
+            view = QuizView(Quiz("Quiz", [posed]))
+        else:
+            view = ExamView(Exam(Paper("id", "exam(1)", [posed], time.time() + 300), None))
+            view.choose(0)
         same_order[posed.key] = "".join(traffic)
     assert same_order[0] == same_order[1] == same_order[2]
     assert "option 2" in same_order[0] and "reason 0" not in same_order[0]
-    sitting.choose(0) if kind == "quiz" else sitting.hand_in()
+    view.choose(0) if kind == "quiz" else view.hand_in()
     assert "reason 2 holds" in "".join(traffic)
 
 

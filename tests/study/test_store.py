@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -10,12 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from bdlearn import check, progress, quiz, review
+from bdlearn import check, exam, keep_progress, past_exam, progress, quiz, review
 from bdlearn.checking import catalogue
 from bdlearn.checking.verdict import Verdict
 from bdlearn.cli import main
 from bdlearn.study import store
-from bdlearn.study.store import Event, Store, StoreError
+from bdlearn.study.records import Event
+from bdlearn.study.store import Store, StoreError
+from bdlearn.support.errors import BdlearnError
 
 EVENT = Event(1.7e9, "question", "some.question", 1)
 WRITER = """
@@ -165,6 +168,7 @@ def test_an_unusable_file_is_named_left_alone_and_stops_nothing(home, capsys, sp
     assert checked("passed") and checked("passed")
     assert capsys.readouterr().err.count(cause) == 1
     assert cause in quiz(7).answer("A")
+    assert cause in exam(3).answer("A") and exam(3).choices
     assert cause in repr(progress()) and cause in repr(review())
     assert main(["status"]) == 1
     assert str(home.path) in capsys.readouterr().err
@@ -200,7 +204,7 @@ def test_a_read_only_store_is_still_read_and_stops_nothing(monkeypatch, capsys, 
     ):  # no one else may enter tmp_path
         Path(name).chmod(0o755)
         home = Store(Path(name).resolve())
-        home.path.parent.mkdir()
+        Path(name, ".bdlearn").mkdir()
         patch.chdir(name)
         sitting = quiz(7)
         sitting.answer("A")
@@ -217,11 +221,55 @@ def test_a_read_only_store_is_still_read_and_stops_nothing(monkeypatch, capsys, 
         assert len(home.events()) == 1
 
 
-def test_format_1_stays_readable(home):
-    run_sql(
-        home.path,
-        """PRAGMA user_version = 1;
-        CREATE TABLE events (at REAL, kind TEXT, item TEXT, score REAL, paper TEXT);
-        INSERT INTO events VALUES (1.7e9, 'question', 'some.question', 1, '');""",
-    )
-    assert home.events() == [EVENT]
+def test_an_unreadable_paper_is_damage(home):
+    exam(2)
+    run_sql(home.path, "UPDATE papers SET content = '{}'")
+    assert "is damaged" in repr(progress())
+
+
+def test_the_first_releases_store_opens_whole_and_takes_new_papers(home):
+    """Written by that release: three checks, a quiz of four, a passed exam and an abandoned one."""
+    released = Path(__file__).with_name("stores") / "0.1.0.sqlite"
+    shutil.copyfile(released, home.path)
+    with closing(sqlite3.connect(home.path)) as database:
+        rows = database.execute("SELECT * FROM events").fetchall()
+    assert len(rows) == 21 and home.events() == rows
+    assert "80% of 10 questions, passed.\n" in repr(progress())
+    assert home.path.read_bytes() == released.read_bytes()
+    exam(1).answer("A")
+    result = exam(1).hand_in()
+    assert home.events()[:-2] == rows and repr(past_exam(1)) == repr(result)
+    assert repr(progress()).count("Mock exam on") == 3
+
+
+def test_with_no_workspace_progress_goes_to_a_named_folder(tmp_path, monkeypatch, restart, capsys):
+    monkeypatch.chdir(tmp_path)
+    keep_progress("My Drive é")
+    kept = tmp_path / "My Drive é/bdlearn-progress.sqlite"
+    assert str(kept) in capsys.readouterr().out
+    monkeypatch.chdir(tmp_path.parent)
+    checked("passed")
+    exam(3).answer("A")
+    restart()
+    keep_progress(kept.parent)
+    assert exam(3).choices == {0: 0} and store.history()[0].item == "echo"
+    assert [path for path in tmp_path.rglob("*") if path != kept.parent] == [kept]
+    assert main(["status", str(kept.parent)]) == 0
+    assert "Finish your mock exam" in capsys.readouterr().out
+
+
+def test_naming_a_workspace_uses_its_progress(home, tmp_path, monkeypatch):
+    home.add([EVENT])
+    monkeypatch.chdir(tmp_path)
+    keep_progress(home.folder)
+    assert store.history() == [EVENT]
+
+
+@pytest.mark.parametrize(
+    ("folder", "cause"), [("drive/MyDrive/course", "mount that first"), ("file", "as a folder")]
+)
+def test_a_folder_that_cannot_hold_progress_is_refused(home, folder, cause):
+    Path("file").touch()
+    with pytest.raises(BdlearnError, match=cause):
+        keep_progress(folder)
+    assert Store.here() == home and not Path("drive").exists()
