@@ -166,7 +166,8 @@ class ExamView(View):
         self.controls = widgets.VBox(
             [buttons, self.confirming, _classed(widgets.Box(self.numbers), "bd-row")]
         )
-        self.assemble(self.controls, self.clock)
+        self.greeting = widgets.HTML()
+        self.assemble(self.controls, self.greeting, self.clock)
         exam.views.append(self.redraw)
         self.redraw()
         threading.Thread(target=self.tick, daemon=True).start()
@@ -223,7 +224,8 @@ class ExamView(View):
 
     def redraw(self) -> None:
         exam = self.exam
-        output = html("exam_result", exam) if exam.finished else html("aside", exam.greeting).strip()
+        output = html("exam_result", exam) if exam.finished else ""
+        self.greeting.value = "" if exam.finished else html("aside", exam.greeting)
         self.draw(html("exam_heading", exam), output, asking=not exam.finished)
         _show(self.confirming, False)
         self.previous.disabled = exam.position == 0
