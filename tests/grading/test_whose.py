@@ -1,14 +1,19 @@
 """Identity is never guessed: evidence that disagrees is put to the instructor, who answers in whose.csv."""
 
+import random
 from contextlib import ExitStack
+from itertools import product
 
 import pytest
 from classroom import Classroom, contents, notebook, read_csv, zipped
 
 from bdlearn.grading.intake.collecting import portfolios, read_pieces
-from bdlearn.grading.intake.roster import read_roster
+from bdlearn.grading.intake.matching import Work, match_all
+from bdlearn.grading.intake.platforms import Sender
+from bdlearn.grading.intake.roster import Roster, Student, read_roster
 from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.tabular import Table
 
 FULL, THREE, ONE = notebook(), notebook(rate=5), notebook(years=1)
 ROSTER = (
@@ -137,9 +142,40 @@ def test_a_weaker_doubt_is_flagged(room, path, flag):
 
 def test_one_students_slip_does_not_touch_the_others_own_work(room):
     assert enrolled_scores(room, {"4102_Ann_Bell.ipynb": FULL, "4102_Zoe_Cole.ipynb": ONE}) == {"4102": "1"}
-    assert enrolled_scores(room, {"4102.ipynb": FULL, "4102_Zoe_Cole.ipynb": ONE}) == {}
+    assert enrolled_scores(room, {"4102.ipynb": FULL, "4102_Zoe_Cole.ipynb": ONE}) == {"4102": "1"}
+    assert list(questions(room)) == ["'4102"]
+    assert enrolled_scores(room, {"4102 (1).ipynb": FULL, "hw_4102.ipynb": ONE}) == {}
     assert enrolled_scores(room, {"4102.ipynb": FULL, "4102_Zoe_Cole.ipynb": FULL}) == {"4102": "4"}
     assert enrolled_scores(room, {f"4102_Ann_Bell_{part}.ipynb": FULL for part in "abc"}) == {}
+
+
+def test_two_files_with_the_id_and_the_name_are_one_students_attempts(room):
+    files = {"4102_Zoe_Cole.ipynb": ONE, "4102_Zoe_Cole (1).ipynb": THREE}
+    assert enrolled_scores(room, files) == {"4102": "3"}
+
+
+def test_a_blind_participants_number_is_not_a_student_number(room):
+    assert enrolled_scores(room, {"Participant_4101_assignsubmission_file/a.ipynb": FULL}) == {}
+    assert "grading worksheet" in room.summary.remarks[1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_in_a_class_of_near_namesakes_a_slip_in_the_id_never_moves_a_grade(seed):
+    rng = random.Random(seed)
+    names = rng.sample(
+        list(product(["Ann", "Anna", "Zoë", "Li", "Omar"], ["Bell", "Cole", "van Tol", "Wu"])), 15
+    )
+    students = [Student(str(4100 + n), " ".join(name), row=n) for n, name in enumerate(names)]
+    styles = ["{0}_{1}_{2}", "{2}, {1} - {0} (1)", "hw1 {1}{2}{0}", "s{0}-{2}-{1}-final", "{1}.{2}.{0}.2031"]
+    authors, slipped = {}, set()
+    for student, name in zip(students, names, strict=True):
+        typed = rng.choice([student.id, student.id, str(rng.randrange(4100, 4120))])
+        sender = Sender(rng.choice([str, str.lower, str.upper])(rng.choice(styles).format(typed, *name)))
+        authors[sender] = student
+        slipped |= {sender} if typed != student.id else set()
+    work = {sender: Work((sender.id,), {"hw1": sender.id}) for sender in authors}
+    for sender, match in match_all(Roster(students, "", Table("", [], {}), ""), work, {}).items():
+        assert match.students == (() if sender in slipped else (authors[sender],)), sender
 
 
 def test_words_that_the_whole_class_uses_are_not_evidence(room):

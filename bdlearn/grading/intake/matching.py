@@ -86,9 +86,9 @@ def _in_doubt(senders: list[Sender], matches: Mapping[Sender, Match]) -> list[Se
     if len({sender.id for sender in senders}) == 1:
         two_people = len({sender.email.casefold() for sender in senders if sender.email}) > 1
         return [sender for sender in senders if two_people and not matches[sender].twice]
-    # A bare id that a student typed is worth less than a file that has both the id and the name.
-    has_better = any(matches[sender].twice for sender in senders)
-    return [s for s in senders if not matches[s].certain or (has_better and not s.platform)]
+    # Files that have both the id and the name are one student's attempts, and a bare id is worth less.
+    sure = [sender for sender in senders if matches[sender].twice and not sender.platform]
+    return [s for s in senders if s not in sure and (not matches[s].certain or (sure and not s.platform))]
 
 
 def _ask(doubt: str, candidates: Iterable[Student] = ()) -> Match:
@@ -184,7 +184,10 @@ class _Matcher:
         for text in filter(None, (sender.id, sender.email)):
             students = self.register.with_id(text)
             if sender.platform in NUMBERING and not clues:
-                students = frozenset(s for s in students if self._may_be_called(s, sender.name))
+                is_blind = sender.platform == "Moodle" and not sender.name
+                students = frozenset(
+                    s for s in students if self._may_be_called(s, sender.name) and not (is_blind and s.name)
+                )
             if students:
                 clues.append(Clue(text, students))
         match = self._agreed(clues, sender.name if sender.platform in NUMBERING else sender.label)
