@@ -88,8 +88,9 @@ def _replaced(owner: object, name: str, stand_in: object) -> Iterator[None]:
     try:
         yield
     finally:
-        del attributes[name]
         attributes.update(own)
+        if not own:
+            del attributes[name]
 
 
 @contextmanager
@@ -142,16 +143,20 @@ def time_limit(seconds: float, *, gigabytes: float = inf) -> Iterator[None]:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(stop))
                 finished.wait(0.1)  # time to unwind; a bare `except` gets another
 
-    with _memory_gauge() as memory:
-        threading.Thread(target=watch, args=(memory, memory() + gigabytes * 2**30), daemon=True).start()
+    with ExitStack() as stack:
+        try:
+            memory = _memory_gauge(stack)
+            ceiling = memory() + gigabytes * 2**30
+        except Exception:  # the grader's confined process may not look, and is limited from outside
+            memory, ceiling = lambda: 0, inf
+        threading.Thread(target=watch, args=(memory, ceiling), daemon=True).start()
         try:
             yield
         finally:
             finished.set()
 
 
-@contextmanager
-def _memory_gauge() -> Iterator[Callable[[], int]]:
+def _memory_gauge(stack: ExitStack) -> Callable[[], int]:
     """A function that gives the bytes which this process holds, and keeps the interpreter's lock meanwhile.
 
     Each time the watcher let go of the lock, a list that doubles in a loop would double once more.
@@ -160,25 +165,14 @@ def _memory_gauge() -> Iterator[Callable[[], int]]:
         import psutil
 
         process = psutil.Process()
-        yield lambda: process.memory_info().rss
-        return
-    try:
-        file = Path("/proc/self/statm").open("rb", buffering=0)  # noqa: SIM115
-    except OSError:  # the grader's confined process, whose memory is limited from outside
-        file = None
-    if file is None:
-        yield lambda: 0
-        return
+        return lambda: process.memory_info().rss
+    # psutil would read the same file, but through Python's own `read`, which lets go of the lock.
+    file = stack.enter_context(Path("/proc/self/statm").open("rb", buffering=0))  # noqa: SIM115
     descriptor, text = file.fileno(), ctypes.create_string_buffer(128)
 
     def resident() -> int:
-        # psutil would read the same file, but through Python's own `read`, which lets go of the lock.
-        if (
-            file.closed
-            or ctypes.pythonapi.pread(descriptor, text, ctypes.c_size_t(127), ctypes.c_long(0)) <= 0
-        ):
-            return 0
+        if not file.closed:
+            ctypes.pythonapi.pread(descriptor, text, ctypes.c_size_t(127), ctypes.c_long(0))
         return int(text.value.split()[1]) * mmap.PAGESIZE
 
-    with file:
-        yield resident
+    return resident

@@ -12,7 +12,7 @@ import numpy as np
 
 from bdlearn.checking import plain
 from bdlearn.checking.comparing.comparison import Comparison
-from bdlearn.checking.comparing.fault import Fault
+from bdlearn.checking.comparing.fault import Fault, preview
 from bdlearn.checking.containment import quietly
 from bdlearn.checking.detail import describe_call, on_a_screen
 from bdlearn.checking.diagnosis import SELDOM, Match, best_match, chance, further_cases
@@ -214,10 +214,12 @@ class Key:
         assert fault
         lines = [f"In your line:  {result.outcome['line']}"] if result.outcome.get("line") else []
         if reveal_inputs:
-            if not (match and result.returned):  # the mistake's own message says it better
-                lines.append(fault.detail)
             input_matters = result.outcome.get("problem") not in ("not a function", "input")
-            if isinstance(self.kind, Function) and not isinstance(case, Twin) and input_matters:
+            shows_call = isinstance(self.kind, Function) and not isinstance(case, Twin) and input_matters
+            repeats_call = shows_call and fault.detail == f"You gave {preview(result.value)}"
+            if not repeats_call and not (match and result.returned):  # a mistake's message says it better
+                lines.append(fault.detail)
+            if shows_call:
                 lines += describe_call(
                     self.parameters, case.arguments, [result.value] if result.returned else []
                 )

@@ -9,7 +9,7 @@ from jupyter_client.manager import run_kernel
 from sklearn.linear_model import LinearRegression
 
 from bdlearn.authoring import Exercise, Function, Value
-from bdlearn.checking import observing
+from bdlearn.checking import containment, observing
 from bdlearn.checking.key import Key
 
 
@@ -42,6 +42,14 @@ def test_a_list_that_keeps_doubling_is_stopped_early(monkeypatch):
 
     assert "too much memory" in key_for(Function(quotes, seconds=60), sum).check(doubling).summary
     assert sizes == sorted(sizes), "the second input was tried"
+
+
+def test_a_check_works_where_memory_cannot_be_read(monkeypatch):
+    def refuse(stack):
+        raise PermissionError
+
+    monkeypatch.setattr(containment, "_memory_gauge", refuse)
+    assert key_for(Function(quotes), sum).check(np.sum).passed
 
 
 @pytest.mark.slow

@@ -157,4 +157,4 @@ class TestReading:
         key = key_for(Function(tables), lambda table, texts, grid, lists: table)
         lines = key.check(lambda table, texts, grid, lists: table[1:]).detail.splitlines()
         assert len(lines) <= DETAIL_LINES and sum(map(len, lines)) < 2500
-        assert "your function returned 199 rows" in lines
+        assert "your function returned (199 rows)" in lines

@@ -81,6 +81,11 @@ class TestAmounts:
         assert "`np.exp`" in key.check(logs).summary
         assert "not yet good enough" in key.check(LinearRegression()).summary
 
+    def test_the_baseline_is_recognised(self):
+        kind = Challenge(rows_of(sales), "MAE", baseline=LinearRegression())
+        key = key_for(kind, lambda *rows: np.exp(logs(*rows)))
+        assert "just as the baseline" in key.check(LinearRegression()).summary
+
     def test_being_as_near_to_a_mistake_as_the_solution_is_names_nothing(self):
         key = key_for(
             self.kind, lambda *rows: np.exp(logs(*rows)), no_b=lambda *rows: np.exp(logs(*rows, "a"))
@@ -88,6 +93,12 @@ class TestAmounts:
         assert key.check(lambda *rows: np.exp(logs(*rows, "ac"))).mistake == "no_b"
         verdict = key.check(lambda *rows: 1.06 * np.exp(logs(*rows)))
         assert not verdict.passed and verdict.mistake is None
+
+
+def test_numbered_classes_are_not_taken_for_amounts():
+    grades = pd.qcut(X["a"], 10, labels=False)
+    key = key_for(Model(rows_of(grades), "accuracy"), DecisionTreeClassifier())
+    assert "not yet good enough" in key.check(lambda X_train, y_train, X_test: X_test["a"] > 0).summary
 
 
 class Centre(TransformerMixin, BaseEstimator):

@@ -90,7 +90,7 @@ def preview(value: Any, rows: int = 12) -> str:
         value.to_frame("" if value.name is None else value.name) if isinstance(value, pd.Series) else value
     )
     text = table.to_string(max_rows=rows, max_cols=8, max_colwidth=max(16, (WIDTH - 20) // table.shape[1]))
-    size = f"{len(table):,} rows" if len(table) > rows else ""
+    size = f"({len(table):,} rows)" if len(table) > rows else ""
     return "\n".join(
         [size, *(f"    {shortened(line, WIDTH - 4)}" for line in text.splitlines() if line.strip())]
     )

@@ -106,7 +106,12 @@ class Model(Kind):
             bar = self.bar(self.score(expected, case), case)
             if score >= bar if self.measure.higher_is_better else score <= bar:
                 return None
-            shortfall = "The score is not yet good enough."
+            as_baseline = isinstance(case, Contest) and score == case.baseline
+            shortfall = (
+                "That scores just as the baseline does."
+                if as_baseline
+                else "The score is not yet good enough."
+            )
         slip = prediction_slip(got, expected, case.truth, self.measure.needs, self.measure.name)
         return Fault(slip or shortfall)
 

@@ -88,9 +88,12 @@ def _decision_slip(got: np.ndarray, reference: np.ndarray, truth: np.ndarray, me
 def _amount_slip(got: np.ndarray, truth: np.ndarray) -> str | None:
     if np.ptp(got) == 0:
         return "Every row gets the same prediction, so the features play no part."
+    if np.isin(got, truth).all():  # numbered classes, which have no scale
+        return None
     if truth.min() < 0 or np.median(truth) == 0 or 0.5 < np.median(got) / np.median(truth) < 2:
         return None
-    if abs(np.median(got) - np.log(np.median(truth))) < 0.5:
+    # Near 1 a logarithm is also the size of a rate of change, so the two cannot be told apart.
+    if np.median(truth) > 5 and abs(np.median(got) - np.log(np.median(truth))) < 0.5:
         return "Your predictions are the size of the target's logarithm. Turn them back with `np.exp`."
     size = "larger" if np.median(got) > np.median(truth) else "smaller"
     return (
