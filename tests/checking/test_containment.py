@@ -6,17 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from jupyter_client.manager import run_kernel
+from keys import key_for
 from sklearn.linear_model import LinearRegression
 
-from bdlearn.authoring import Exercise, Function, Value
+from bdlearn.authoring import Function, Value
 from bdlearn.checking import containment, observing
-from bdlearn.checking.key import Key
-
-
-def key_for(kind, solution):
-    exercise = Exercise("test.it", kind)
-    exercise.solution = solution
-    return Key(exercise)
 
 
 def quotes(rng):

@@ -7,20 +7,12 @@ import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from keys import key_for
 
-from bdlearn.authoring import Exercise, Function, Value
+from bdlearn.authoring import Function, Value
 from bdlearn.checking.comparing.fault import LONGEST, preview
 from bdlearn.checking.detail import DETAIL_LINES
-from bdlearn.checking.key import Key
 from bdlearn.checking.observing import observe
-
-
-def key_for(kind, solution, **mistakes):
-    exercise = Exercise("test.it", kind)
-    exercise.solution = solution
-    for message, answer in mistakes.items():
-        exercise.mistake(message, answer)
-    return Key(exercise)
 
 
 def graded(key, answer):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from keys import key_for
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -11,21 +12,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from bdlearn.authoring import Challenge, Exercise, Model
-from bdlearn.checking.key import Key
+from bdlearn.authoring import Challenge, Model
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["a", "b", "c"])
 late = pd.Series(rng.random(2000) < 1 / (1 + np.exp(2.5 - 1.2 * X["a"])), name="late").astype(int)
 sales = np.exp(5 + X["a"] + 0.1 * X["b"] + rng.normal(0, 0.02, 2000))
-
-
-def key_for(kind, solution, **mistakes):
-    exercise = Exercise("test.it", kind)
-    exercise.solution = solution
-    for message, answer in mistakes.items():
-        exercise.mistake(message, answer)
-    return Key(exercise)
 
 
 def rows_of(target):
