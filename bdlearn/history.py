@@ -9,8 +9,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from bdlearn.support.errors import BdlearnError
+from bdlearn.support.times import label_times, row_times
 
 LONGEST_HISTORY = 62  # a history is packed into the bits of one integer
+NO_PAST = {"history": "none"}  # the other features are left as gaps
 
 
 class GroupHistory(TransformerMixin, BaseEstimator):
@@ -27,17 +29,30 @@ class GroupHistory(TransformerMixin, BaseEstimator):
     see each other, and later rows see them in table order. A row with a gap in its key or time has no past
     and is nobody's past. A row whose outcome is not yet known adds to `count` alone.
 
+    An outcome is taken as known straight after its row. If it comes later, as a loan's default does, give
+    `delay`, how long after `time`, or `known_at`, a column that says when. Outcomes then count from that
+    moment on, in the order in which they became known.
+
     `fit` learns nothing: the past comes from the table given to `transform`. So transform the whole log, and
     split it afterwards. The result has that table's index and order.
     """
 
     def __init__(
-        self, by: str | Sequence[str], time: str | None = None, outcome: str | None = None, length: int = 4
+        self,
+        by: str | Sequence[str],
+        time: str | None = None,
+        outcome: str | None = None,
+        length: int = 4,
+        *,
+        delay: Any = None,
+        known_at: str | None = None,
     ) -> None:
         self.by = by
         self.time = time
         self.outcome = outcome
         self.length = length
+        self.delay = delay
+        self.known_at = known_at
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self._check(X)
@@ -57,16 +72,22 @@ class GroupHistory(TransformerMixin, BaseEstimator):
 
         outcomes = X[self.outcome].to_numpy(dtype=float, na_value=np.nan)[rows]
         known = ~np.isnan(outcomes)
-        states = _states(outcomes[known], groups[known], self.length)
-        # Each row takes the state left by its group's last known outcome before its own moment.
-        known_before = np.cumsum(known) - known
-        has_past = known_before[moment_start] > known_before[group_start]
+        if self.delay is None and self.known_at is None:
+            learnt = np.flatnonzero(known)
+            # Each row takes the state left by its group's last known outcome before its own moment.
+            last = (np.cumsum(known) - known)[moment_start] - 1
+        else:
+            known_times = pd.Index(label_times(X, self.time, self.delay, self.known_at))[rows]
+            learnt, last = _as_learnt(groups, times, known_times, known & known_times.notna())
+        states = _states(outcomes[learnt], groups[learnt], self.length)
         source = np.full(len(X), -1)
-        source[rows] = np.where(has_past, known_before[moment_start] - 1, -1)
+        source[rows] = np.where(np.append(groups[learnt], -1)[last] == groups, last, -1)
         features = {
-            name: pd.api.extensions.take(state, source, allow_fill=True) for name, state in states.items()
+            name: pd.Series(state, copy=False).array.take(
+                source, allow_fill=True, fill_value=NO_PAST.get(name)
+            )
+            for name, state in states.items()
         }
-        features["history"] = features["history"].fillna("none")
         return pd.DataFrame({"count": count} | features, index=X.index, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -83,11 +104,9 @@ class GroupHistory(TransformerMixin, BaseEstimator):
         return [self.by] if isinstance(self.by, str) else list(self.by)
 
     def _check(self, X: pd.DataFrame) -> None:
-        for column in [*self._keys, self.time, self.outcome]:
+        for column in [*self._keys, self.time, self.outcome, self.known_at]:
             if column is not None and column not in getattr(X, "columns", ()):
                 raise BdlearnError(f"GroupHistory needs a DataFrame with a column {column!r}.")
-        if self.time is not None and X[self.time].dtype.kind not in "iufmM":
-            raise BdlearnError(f"{self.time!r} must hold numbers or times. Convert it with `pd.to_datetime`.")
         if self.outcome is not None:
             outcomes = X[self.outcome].dropna()
             if not ((outcomes == 0) | (outcomes == 1)).all():
@@ -97,8 +116,10 @@ class GroupHistory(TransformerMixin, BaseEstimator):
 
     def _in_order(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, pd.Index]:
         """The positions of the usable rows, by group and then by time, with their groups and times."""
-        groups = X.groupby(self._keys, sort=False).ngroup().to_numpy(dtype=np.int64, na_value=-1)
-        times = pd.RangeIndex(len(X)) if self.time is None else pd.Index(X[self.time])
+        groups = (
+            X.groupby(self._keys, sort=False, observed=True).ngroup().to_numpy(dtype=np.int64, na_value=-1)
+        )
+        times = pd.RangeIndex(len(X)) if self.time is None else pd.Index(row_times(X, self.time))
         rows = np.flatnonzero((groups >= 0) & times.notna())
         moments = times[rows]
         by_time = moments.argsort(kind="stable")
@@ -117,11 +138,22 @@ def _changes(values: np.ndarray | pd.Index) -> np.ndarray:
 
 
 def _start_of_run(is_start: np.ndarray) -> np.ndarray:
-    return np.maximum.accumulate(np.arange(len(is_start)) * is_start)
+    return np.maximum.accumulate(np.where(is_start, np.arange(len(is_start)), 0))
+
+
+def _as_learnt(
+    groups: np.ndarray, times: pd.Index, known_times: pd.Index, usable: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The usable rows by group and by when they became known, and the last of them that each row can see."""
+    ranks, moments = times.append(known_times).factorize(sort=True)
+    asked, answered = 2 * (groups * len(moments) + ranks.reshape(2, -1))
+    answered[answered == asked] += 1  # known at once is still too late for the rows of that same moment
+    learnt = np.flatnonzero(usable)[np.argsort(answered[usable], kind="stable")]
+    return learnt, np.searchsorted(answered[learnt], asked, side="right") - 1
 
 
 def _states(outcomes: np.ndarray, groups: np.ndarray, length: int) -> dict[str, Any]:
-    """What is known of a group just after each of its outcomes, which come sorted by group and time."""
+    """What is known of a group just after each of its outcomes, which come sorted by group and as learnt."""
     seen = np.arange(len(groups)) - _start_of_run(_changes(groups)) + 1
     by_group = pd.Series(outcomes).groupby(groups, sort=False)
     share = by_group.cumsum().to_numpy() / seen
@@ -137,6 +169,6 @@ def _states(outcomes: np.ndarray, groups: np.ndarray, length: int) -> dict[str, 
 def _histories(outcomes: np.ndarray, seen: np.ndarray, length: int) -> Any:
     packed = 1 << np.minimum(seen, length)  # a leading 1 keeps "0" apart from "00"
     for back in range(length):
-        packed |= (np.roll(outcomes, back) * (seen > back)) << back
+        packed |= np.where(seen > back, np.roll(outcomes, back), 0) << back
     codes, patterns = pd.factorize(packed)
-    return pd.array([f"{pattern:b}"[1:] for pattern in patterns], dtype="str").take(codes)
+    return pd.Series([f"{pattern:b}"[1:] for pattern in patterns], dtype="str").array.take(codes)

@@ -45,6 +45,37 @@ def test_agrees_with_a_loop_on_unsorted_rows_with_ties_and_gaps(rows, length, ki
     )
 
 
+@given(st.lists(st.tuples(ROW, st.none() | st.integers(0, 3)), max_size=25), st.booleans())
+def test_an_outcome_counts_from_when_it_is_known(rows, as_dates):
+    log = pd.DataFrame([(*row, wait) for row, wait in rows], columns=["user", "time", "y", "wait"])
+    log = log.astype({"time": float, "y": float, "wait": float}).eval("known = time + wait")
+    if as_dates:
+        log = log.assign(**{name: pd.to_datetime(log[name], unit="D") for name in ("time", "known")})
+    histories = GroupHistory("user", "time", "y", 30, known_at="known").transform(log)["history"]
+    for row, history in zip(log.itertuples(), histories, strict=True):
+        past = log[(log["user"] == row.user) & (log["time"] < row.time) & (log["known"] <= row.time)]
+        seen = past.sort_values(["known", "time"])["y"].dropna()
+        assert history == ("".join(f"{y:.0f}" for y in seen) or "none")
+
+
+@pytest.mark.parametrize(
+    ("months", "delay"),
+    [
+        (range(14), 12),
+        (pd.period_range("2024-01", periods=14, freq="M"), 12),
+        (pd.date_range("2024-01", periods=14, freq="MS").astype(str), pd.DateOffset(months=12)),
+        (pd.date_range("2024-01", periods=14, freq="MS").date, "360D"),
+    ],
+)
+def test_a_default_known_a_year_later(months, delay):
+    loans = pd.DataFrame({"dealer": "A", "month": months, "y": [1, 0] * 7})[::-1]
+    history = GroupHistory("dealer", "month", "y", delay=delay)
+    assert history.transform(loans)["history"].tolist() == ["10", "1", *["none"] * 12]
+    when = {"time": "month", "target": "y", "delay": delay}
+    assert find_leaks(history.transform, loans, **when).passed
+    assert not find_leaks(GroupHistory("dealer", "month", "y").transform, loans, **when).passed
+
+
 def test_two_users_taking_turns():
     log = pd.DataFrame({"user": list("AABABAB"), "clicked": [1, 0, 0, 1, 0, 0, 1]})
     histories = GroupHistory("user", outcome="clicked").fit_transform(log)["history"]
@@ -73,9 +104,13 @@ def test_passes_the_leak_test():
         ({"time": "when"}, "'when'"),
         ({"time": "user"}, "times"),
         ({"outcome": "n"}, "0, 1"),
+        ({"outcome": "y", "delay": 1}, "give `time`"),
+        ({"time": "n", "outcome": "y", "delay": "1D"}, "Numbers take a number"),
         ({"length": 0}, "length"),
     ],
 )
 def test_bad_input_is_named(settings, cause):
     with pytest.raises(BdlearnError, match=cause):
-        GroupHistory("user", **settings).transform(pd.DataFrame({"user": ["a", "b"], "n": [1, 2]}))
+        GroupHistory("user", **settings).transform(
+            pd.DataFrame({"user": ["a", "b"], "n": [1, 2], "y": [0, 1]})
+        )
