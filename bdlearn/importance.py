@@ -8,10 +8,12 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bdlearn.support.errors import BdlearnError
@@ -24,9 +26,10 @@ Groups = Mapping[
 def correlated_groups(X: Any, threshold: float = 0.8) -> dict[Hashable, list[Hashable]]:
     """Group numeric columns so that, within a group, every pair's rank correlation reaches `threshold` in size.
 
-    Each group is named after its first column. A gap counts as a middling value.
+    Each group is named after its first column. A gap counts as a middling value, and text stays alone.
     """
-    ranks = pd.DataFrame(X).rank()
+    table = pd.DataFrame(X).infer_objects()
+    ranks = table.select_dtypes(["number", "bool"]).astype(float).rank().reindex(columns=table.columns)
     if ranks.shape[1] < 2:
         return {column: [column] for column in ranks}
     centred = (ranks - ranks.mean()).fillna(0).to_numpy()
@@ -102,10 +105,15 @@ class PermutationEliminator(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`X` holds numbers. `groups` labels its rows for a splitter such as `GroupKFold`."""
+        """`X` may hold whatever the estimator takes. `groups` labels its rows for a splitter such as `GroupKFold`."""
         if not 0 < self.step < 1 or self.n_features_to_select < 1:
             raise BdlearnError("`step` must lie between 0 and 1, and `n_features_to_select` be 1 or more.")
-        values, y = validate_data(self, X, y, ensure_all_finite=not get_tags(self).input_tags.allow_nan)
+        allow_nan = get_tags(self).input_tags.allow_nan
+        # An array is quicker, but has no categories and no names for a pipeline to choose columns by.
+        if _chooses_columns(self.estimator) or not _all_numbers(X):
+            values, y = validate_data(self, X, np.asarray(y), skip_check_array=True)
+        else:
+            values, y = validate_data(self, X, y, ensure_all_finite=not allow_nan)
         kept = _positions(X if isinstance(X, pd.DataFrame) else values, self.feature_groups)
         splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(values, y, groups))
         importances, scores = {}, {}
@@ -124,16 +132,16 @@ class PermutationEliminator(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.support_ = np.isin(np.arange(values.shape[1]), np.concatenate(list(kept.values())))
         return self
 
-    def _measure(
-        self, X: np.ndarray, y: np.ndarray, kept: Groups, splits: list[Any]
-    ) -> tuple[pd.Series, float]:
+    def _measure(self, X: Any, y: np.ndarray, kept: Groups, splits: list[Any]) -> tuple[pd.Series, float]:
         columns = np.sort(np.concatenate(list(kept.values())))
-        renumbered = {name: np.searchsorted(columns, members).tolist() for name, members in kept.items()}
+        X = _safe_indexing(X, columns, axis=1)
+        labels = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(columns))
+        renumbered = {name: list(labels[np.searchsorted(columns, members)]) for name, members in kept.items()}
         scorer, rng = check_scoring(self.estimator, self.scoring), check_random_state(self.random_state)
         falls, scores = [], []
         for train, held_out in splits:
-            model = clone(self.estimator).fit(X[train][:, columns], y[train])
-            rows = X[held_out][:, columns], y[held_out]
+            model = clone(self.estimator).fit(_safe_indexing(X, train), y[train])
+            rows = _safe_indexing(X, held_out), y[held_out]
             scores.append(scorer(model, *rows))
             falls.append(
                 grouped_permutation_importance(
@@ -142,6 +150,13 @@ class PermutationEliminator(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             )
         return pd.concat(falls, axis=1).mean(axis=1), float(np.mean(scores))
 
+    def transform(self, X: Any) -> Any:
+        """The surviving columns. A table with text or categories stays a table, to keep their types."""
+        if _all_numbers(X):
+            return super().transform(X)
+        check_is_fitted(self)
+        return validate_data(self, X, skip_check_array=True, reset=False).loc[:, self.support_]
+
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
         return self.support_
@@ -149,8 +164,28 @@ class PermutationEliminator(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        # A pipeline's tags do not say whether it fills gaps, so it is left to try.
+        has_pipeline = any(isinstance(part, Pipeline) for part in _parts(self.estimator))
+        tags.input_tags.allow_nan = has_pipeline or get_tags(self.estimator).input_tags.allow_nan
         return tags
+
+
+def _all_numbers(X: Any) -> bool:
+    return not isinstance(X, pd.DataFrame) or all(map(pd.api.types.is_numeric_dtype, X.dtypes))
+
+
+def _parts(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params().values()]
+
+
+def _chooses_columns(estimator: Any) -> bool:
+    choosers = [part for part in _parts(estimator) if isinstance(part, ColumnTransformer)]
+    if not all(callable(columns) for chooser in choosers for *_, columns in chooser.transformers):
+        raise BdlearnError(
+            "The pipeline lists its columns, and some will be dropped. Choose them with "
+            "`make_column_selector`, or put the ColumnTransformer before the selector."
+        )
+    return bool(choosers)
 
 
 def _positions(X: Any, groups: Groups | None) -> dict[Hashable, list[int]]:

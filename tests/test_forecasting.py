@@ -101,3 +101,49 @@ def test_a_bad_series_is_named(rows, value, message):
     costs.iloc[rows, 2] = value
     with pytest.raises(BdlearnError, match=f"Series 2 .*{message}"):
         ArimaSearch().fit(costs)
+
+
+MONTHS = pd.date_range("2022-01-01", periods=30, freq="MS")
+RISING = pd.DataFrame({"cost": np.linspace(100, 259, 30)})
+LAST_VALUE = [(0, 1, 0)]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        MONTHS,
+        MONTHS.to_period(),
+        MONTHS.date,
+        MONTHS.strftime("%Y-%m"),
+        MONTHS.strftime("%b %Y"),
+        MONTHS.strftime("%d/%m/%Y"),
+        MONTHS.to_period().asfreq("Q")[0] + np.arange(30),
+        pd.Index(100 * MONTHS.year + MONTHS.month, name="month"),
+        pd.date_range("2022-01-01", periods=30, freq="BME"),
+        pd.bdate_range("2024-12-02", periods=32).drop(["2024-12-25", "2024-12-26"]),
+        np.arange(1995, 2025),
+    ],
+)
+def test_dated_rows_may_come_in_any_order(dates):
+    costs = RISING.set_axis(dates).astype("Float64")
+    for rows in (costs[::-1], costs.sample(frac=1, random_state=0)):
+        assert ArimaSearch(LAST_VALUE).fit(rows).predict().loc[1, "cost"] == pytest.approx(259)
+
+
+def test_dates_may_be_a_column_and_row_numbers_are_not_dates():
+    for rows in (RISING.assign(month=MONTHS)[::-1], RISING.set_axis(range(30, 0, -1))):
+        assert ArimaSearch(LAST_VALUE).fit(rows).predict().loc[1, "cost"] == pytest.approx(259)
+
+
+@pytest.mark.parametrize(
+    ("costs", "cause"),
+    [
+        (RISING.set_axis(MONTHS).drop(MONTHS[5]), "2022-05-01.* to 2022-07-01"),
+        (RISING.set_axis(MONTHS[[0, *range(29)]]), "twice"),
+        (RISING.set_axis([pd.NaT, *MONTHS[1:]]), "no date"),
+        (RISING.assign(month=MONTHS.astype(str)), "month must hold numbers"),
+    ],
+)
+def test_uneven_dates_are_named(costs, cause):
+    with pytest.raises(BdlearnError, match=cause):
+        ArimaSearch(LAST_VALUE).fit(costs)

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.compose import make_column_transformer
+from sklearn.base import clone
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold
@@ -129,3 +131,33 @@ def test_impossible_settings_are_refused(options):
 def test_it_follows_scikit_learns_conventions():
     selector = PermutationEliminator(LogisticRegression(), 2, cv=2, n_repeats=1, random_state=0)
     check_estimator(selector, on_skip=None)
+
+
+def gappy(kind):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(120, 4)), columns=list("abcd"))
+    return X.mask(rng.random(X.shape) < 0.05).astype(kind), 3 * X["b"]
+
+
+@pytest.mark.parametrize("kind", [float, "Float64"])
+def test_gaps_are_left_to_an_imputing_pipeline(kind):
+    X, y = gappy(kind)
+    model = make_pipeline(SimpleImputer(), Ridge())
+    selector = PermutationEliminator(model, 1, feature_groups=correlated_groups(X), random_state=0)
+    assert make_pipeline(selector, clone(model)).fit(X, y).score(X, y) > 0.8
+    assert selector.get_feature_names_out().tolist() == ["b"]
+
+
+def test_categories_are_left_to_an_encoding_pipeline():
+    X, y = gappy("Float64")
+    X["sector"] = pd.Categorical(list("pq") * 60)
+    y += np.where(X["sector"] == "p", 5, 0)
+    prepare = make_column_transformer(
+        (OneHotEncoder(), make_column_selector(dtype_include="category")), remainder=SimpleImputer()
+    )
+    model = make_pipeline(prepare, Ridge())
+    selector = PermutationEliminator(model, 2, feature_groups=correlated_groups(X), random_state=0)
+    pd.testing.assert_frame_equal(selector.fit_transform(X, y), X[["b", "sector"]])
+    listed = make_pipeline(make_column_transformer((SimpleImputer(), ["a", "b"])), Ridge())
+    with pytest.raises(BdlearnError, match="make_column_selector"):
+        PermutationEliminator(listed, 1).fit(X, y)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,7 +30,32 @@ def test_calibrated_scores_give_the_break_even_probability():
     assert cheapest_threshold(actual, chance, miss=2, false_alarm=1) == pytest.approx(1 / 3, abs=0.02)
 
 
-@pytest.mark.parametrize(("actual", "miss", "cause"), [([0, 2], 1, "0 and 1"), ([0, 1], -1, "costs")])
-def test_bad_input_is_named(actual, miss, cause):
+@given(
+    st.lists(st.tuples(st.booleans(), st.integers(0, 5), st.integers(0, 9), st.integers(0, 9)), min_size=1)
+)
+def test_each_case_may_have_its_own_costs(cases):
+    table = pd.DataFrame(cases, columns=["y", "score", "lost", "fee"]).convert_dtypes()[::-1]
+    lost = table["lost"].where(table["y"])  # only a loan that went bad has a loss
+    for cut, cost in cost_curve(table["y"], table["score"], miss=lost, false_alarm=table["fee"]).items():
+        total = sum(lost if y else fee for y, score, lost, fee in cases if y != (score >= cut))
+        assert cost == pytest.approx(total / len(cases))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"y_true": [0, 2]}, "0 and 1"),
+        ({"y_true": pd.array([0, None])}, "0 and 1"),
+        ({"y_true": ["no", "yes"]}, "numbers"),
+        ({"y_score": [0.1]}, "each label"),
+        ({"y_score": [0.1, None]}, "gaps"),
+        ({"y_score": [[0.9, 0.1], [0.8, 0.2]]}, "predict_proba"),
+        ({"miss": -1}, "costs"),
+        ({"miss": [1, 2, 3]}, "2 cases"),
+        ({"miss": pd.Series([1, 2], index=[1, 0])}, "same order"),
+    ],
+)
+def test_bad_input_is_named(change, cause):
+    sound = {"y_true": pd.Series([0, 1]), "y_score": [0.1, 0.2], "miss": 1, "false_alarm": 1}
     with pytest.raises(BdlearnError, match=cause):
-        cost_curve(actual, [0.1, 0.2], miss=miss, false_alarm=1)
+        cost_curve(**sound | change)

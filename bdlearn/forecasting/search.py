@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bdlearn.forecasting import arima
 from bdlearn.forecasting.arima import Order
+from bdlearn.forecasting.periods import oldest_first
 from bdlearn.support.errors import BdlearnError
 
 # Simplest first, so that the simpler order wins a tie.
@@ -51,8 +52,11 @@ class ArimaSearch(BaseEstimator):
         return FEWEST_TO_FIT + self.origins + self.horizon - 1
 
     def fit(self, X: pd.DataFrame, y: None = None) -> Self:
-        """`X` has a row a period, oldest first, and a column a series. A series may start late, with NaN."""
-        X = pd.DataFrame(X)
+        """`X` has a row a period and a column a series, which may start late, with NaN.
+
+        Dated rows may come in any order. Rows with no dates must come oldest first.
+        """
+        X = oldest_first(pd.DataFrame(X))
         self.logs_ = self._logs(X)
         batches = np.array_split(self.logs_, -(-X.shape[1] // BATCH), axis=1)
         jobs = [
@@ -100,7 +104,12 @@ class ArimaSearch(BaseEstimator):
         """Each series moved up to start in row 0, which is how `arima.forecast` takes them."""
         if X.empty or not self.orders or min(self.origins, self.horizon) < 1:
             raise BdlearnError("The search needs at least one series, order, origin and step of horizon.")
-        values = X.to_numpy(dtype=float)
+        for name, kind in X.infer_objects().dtypes.items():
+            if kind.kind not in "iuf" and pd.to_numeric(X[name].dropna(), errors="coerce").isna().any():
+                raise BdlearnError(
+                    f"Series {name} must hold numbers. If it holds the dates, make it the index."
+                )
+        values = np.where(X.isna(), np.nan, X).astype(float)
         started = (~np.isnan(values)).cumsum(axis=0) > 0
         needed = self.periods_needed
         for faulty, fault in [
