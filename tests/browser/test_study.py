@@ -236,6 +236,9 @@ def test_a_paper_survives_a_rerun_a_reload_and_a_restart_and_can_be_reopened(lab
         expect(output).to_contain_text(f"{number + 1} answered")
         deadlines |= {paper.deadline for paper in Store(lab.root).papers()}
     assert len(deadlines) == 1
+    lab.command("docmanager:save")
+    reload()  # once the notebook is saved, the paper is there without running anything
+    expect(output).to_contain_text("4 answered")
     button(output, "Hand in").click()
     button(output, "Yes, hand in").click()
     expect(output).to_contain_text("✓ Passed: 75%")
@@ -319,6 +322,7 @@ def test_a_results_link_and_the_candidates_map_lead_to_the_lesson(lab):
     lab.open("notebooks/exam_weekend.ipynb")
     lab.run_cell(lab.find_cell("import exam"))
     lab.run_cell(lab.find_cell("outcomes()"))
+    lab.notebook.get_by_title(str(section)).scroll_into_view_if_needed()
     photograph(lab, "outcomes")
     follow(lab, lab.notebook.get_by_title(str(section)), section.file, section.label.strip('"'))
 

@@ -63,7 +63,7 @@ def test_the_next_step_leads_from_the_first_lesson_to_the_exam(home, wait):
     assert step().startswith(f"Try the exercise {exercises[0].id} ")
     did(home, exercises, 1)
     assert step().endswith(f'not met yet: run from bdlearn import quiz; quiz("{MODULE}").')
-    missed = [question for question in questions if question.topics == ("evaluation.roc",)]
+    missed = [question for question in questions if "evaluation.roc" in question.topics]
     did(home, missed, 0)
     assert step().startswith(
         f"Reread {links.section('evaluation.roc')}, then run from bdlearn import quiz; quiz("
