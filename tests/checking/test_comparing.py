@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bdlearn.checking import plain
 from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.outlines import form_fault, outline
 
 MEANS = pd.Series([0.25, 0.5, 0.125], index=pd.Index(["A", "B", "C"], name="grade"), name="rate")
 LOANS = pd.DataFrame(
@@ -13,6 +14,17 @@ LOANS = pd.DataFrame(
 )
 BY_GRADE = LOANS.groupby("grade").sum()
 ROWS = pd.Series([1.5, 2.5, 3.5], index=[9, 4, 6])
+DUMMIES = pd.DataFrame({"own": [1, 0, 0, 1], "rent": [0, 0, 1, 0]})
+RATIOS = pd.DataFrame({"debt": [0.4, 0.1, 0.9], "margin": [0.2, 0.5, 0.3]})
+GRID = pd.DataFrame(
+    {"rate": [0.1, 0.1, 0.3, 0.3], "share": [0.5, 0.9, 0.5, 0.9], "loss": [3.5, 1.5, 4.5, 2.5]}
+)
+BY_YEAR = pd.Series([1.5, 2.5, 3.5], index=pd.Index([2020, 2021, 2022], name="year"))
+PAIRS = LOANS.set_index(["grade", "amount"])["rate"]
+
+
+def reversed_under_the_same_labels(table):
+    return table[::-1].set_axis(table.index)
 
 
 def fault(got, expected, **options):
@@ -58,20 +70,41 @@ def fault(got, expected, **options):
         (BY_GRADE.reset_index(), BY_GRADE),
         (BY_GRADE.rename_axis(None)[::-1], BY_GRADE),
         (BY_GRADE.to_numpy(), BY_GRADE),
+        (BY_GRADE.reset_index(), BY_GRADE.rename_axis(None)),
+        (reversed_under_the_same_labels(BY_GRADE.reset_index()), BY_GRADE.reset_index()),
+        (reversed_under_the_same_labels(GRID), GRID),
+        (LOANS.reset_index(), LOANS),
+        (DUMMIES[::-1], DUMMIES),
+        (RATIOS.sort_values("debt"), RATIOS),
+        (RATIOS.sort_values("debt"), RATIOS.sort_values("debt", ignore_index=True)),
+        (RATIOS.sort_values("debt", ignore_index=True), RATIOS.sort_values("debt")),
+        (RATIOS, RATIOS.set_axis([7, 3, 5])),
+        (PAIRS.reset_index(), PAIRS),
+        (MEANS.reset_index().iloc[:, ::-1], MEANS),
+        (LOANS.set_index("grade")["rate"].sort_index(), LOANS.set_index("grade")["rate"]),
+        (2**64 - 1, 2**64 - 1),
+        (2.0**70, 2**70),
+        ([0.44, 120.3], [0.4412, 120.26]),
+        ([0.0012, 0.33, 45.7], [0.001234, 1 / 3, 45.678]),
+        ([1.0, 0.0, 0.45, 0.61, 0.38], [1.0, 0.003, 0.452, 0.608, 0.377]),
+        ([120, 250], [120.2, 250.1]),
     ],
 )
 def test_right_answers_pass(got, expected):
     assert fault(got, expected) is None
+    got, expected = plain.decode(plain.encode([got, expected]))
+    carried = plain.decode(plain.encode(outline(expected, Comparison(), prompt="`A`, `B` and `C`")))
+    assert form_fault(got, carried) is None
 
 
 @pytest.mark.parametrize(
     "got, expected, told",
     [
-        (0.6, 18 / 29, "too low"),
+        (0.6, 18 / 29, "more digits"),
         (0.63, 18 / 29, "close"),
-        (12, 12.4, "too low"),
+        (12, 12.4, "more digits"),
         (0.0, 2e-6, "too low"),
-        (62, 18 / 29, "percentage"),
+        (62, 18 / 29, "100 times too large"),
         (0.62, 62.07, "100 times too small"),
         (-0.62, 18 / 29, "sign"),
         (0.38, 18 / 29, "one minus"),
@@ -93,14 +126,51 @@ def test_right_answers_pass(got, expected):
         (MEANS.set_axis(["X", "Y", "Z"]), MEANS, "labels"),
         (LOANS.drop(columns="rate"), LOANS, "columns"),
         (LOANS.head(2), LOANS, "too few rows"),
-        (LOANS.assign(rate=LOANS["rate"] * 100), LOANS, "percentage"),
+        (LOANS.assign(rate=LOANS["rate"] * 100), LOANS, "100 times too large"),
         (LOANS.assign(amount=[30, 20, 10]), LOANS, "column is off"),
         (BY_GRADE.set_axis(["B", "A"]), BY_GRADE, "column is off"),
         (BY_GRADE.T, BY_GRADE, "swapped"),
+        (reversed_under_the_same_labels(LOANS), LOANS, "wrong rows"),
+        (reversed_under_the_same_labels(DUMMIES), DUMMIES, "wrong rows"),
+        (reversed_under_the_same_labels(RATIOS), RATIOS, "wrong rows"),
+        (LOANS.set_axis([3, 5, 7]), LOANS, "wrong rows"),
+        (BY_YEAR.set_axis([2021, 2022, 2023]), BY_YEAR, "labels"),
+        ({0: 5, 1: 9}, pd.Series([5, 9], index=pd.Index([1, 0], name="default")), "wrong places"),
+        (2**64, 2**64 - 1, "one too high"),
+        (2.0**64, 2**64 - 1, "too high"),
+        (10**30 + 1, 10**30, "one too high"),
+        ([2**60 + 1, 3], [2**60, 3], "1 of the 2"),
+        ([2**63 + 1, -3], [2**63, -3], "1 of the 2"),
+        ({2**60 + 1}, {2**60}, "1 missing"),
+        ([0, 120, 250, 310, 480], [0.4, 120.2, 250.1, 310.3, 480.4], "more digits"),
+        ([0.0, 12.2, 25.1, 31.3, 48.4], [0.04, 12.21, 25.12, 31.33, 48.44], "more digits"),
     ],
 )
 def test_wrong_answers_are_told_what_is_off(got, expected, told):
     assert told in fault(got, expected).summary
+
+
+@pytest.mark.parametrize(
+    "got, expected, told",
+    [
+        (0.8123, 0.8187, "That is close, but a little too low."),
+        (1.0, 0.62, "That is too high."),
+        (0.497, 0.503, "That is close, but a little too low."),
+        (0.35, 35.0, "That is 100 times too small. Check which unit the task asks for."),
+        (0.0035, 35.0, "That is 10,000 times too small. Check which unit the task asks for."),
+    ],
+)
+def test_no_cause_is_guessed(got, expected, told):
+    assert fault(got, expected).summary == told
+
+
+@given(st.permutations(range(6)), st.booleans())
+def test_rows_may_move_only_with_their_labels(order, numbered_afresh):
+    table = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(6, 3)), None if numbered_afresh else range(5, 11)
+    )
+    assert fault(table.iloc[order], table) is None
+    assert (fault(table.iloc[order].set_axis(table.index), table) is None) == (order == sorted(order))
 
 
 def test_order_counts_only_when_asked_and_ties_go_either_way():

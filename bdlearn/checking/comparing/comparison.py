@@ -65,12 +65,11 @@ class Comparison:
         return Fault("That is not the expected value.", f"You gave {preview(got)}")
 
     def _numbers(self, got: np.ndarray, expected: np.ndarray) -> Fault | None:
-        got = got.astype(float)
-        expected = expected.astype(float) if expected.dtype == object else expected
         with np.errstate(all="ignore"):
+            if numbers.agree(got, expected, self.tolerance, self.rounding):
+                return None
             if numbers.agree(got, expected, self.tolerance):
-                exact_enough = self.rounding or numbers.matches(got, expected, self.tolerance).all()
-                return None if exact_enough else Fault("That has been rounded. This task needs every digit.")
+                return Fault("That has been rounded. This task needs every digit.")
             return Fault(numbers.what_is_off(got, expected, self.tolerance))
 
     def _sequence(self, got: Any, expected: Any) -> Fault | None:
@@ -108,10 +107,9 @@ class Comparison:
         extra, absent = list((have - want).elements()), (want - have).total()
         if not extra and not absent:
             return None
-        counts = [f"{absent} missing"] * bool(absent) + [f"{len(extra)} too many"] * bool(extra)
-        return Fault(
-            f"The items differ: {' and '.join(counts)}.", extra and f"Surplus: {preview(extra)}" or ""
-        )
+        counts = {"missing": absent, "too many": len(extra)}
+        differences = " and ".join(f"{count} {what}" for what, count in counts.items() if count)
+        return Fault(f"The items differ: {differences}.", f"Surplus: {preview(extra)}" if extra else "")
 
     def _mapping(self, got: Any, expected: dict[Any, Any]) -> Fault | None:
         if not isinstance(got, dict | pd.Series):
@@ -121,11 +119,13 @@ class Comparison:
         by_label = {self._label(key): value for key, value in got.items()}
         for key, value in expected.items():
             if fault := self(by_label[self._label(key)], value):
-                return Fault(f"One entry is off. {fault.summary}", f"Look at {key!r}. {fault.detail}".strip())
+                return Fault(
+                    f"One entry is off. {fault.summary}", f"Look at {preview(key)}. {fault.detail}".strip()
+                )
         return None
 
     def _series(self, got: Any, expected: pd.Series) -> Fault | None:
-        got = tables.as_series(got)
+        got = tables.as_series(got, expected)
         values = replace(self, ordered=None)._sequence
         if not isinstance(got, pd.Series):
             return values(got, expected) if isinstance(got, SEQUENCES) else wrong_type(got, "a Series")
@@ -139,7 +139,7 @@ class Comparison:
             return self._series(got, expected.iloc[:, 0])
         if not isinstance(got, pd.DataFrame):
             return wrong_type(got, "a DataFrame")
-        return tables.frame_fault(got, expected, bool(self.ordered), values)
+        return tables.frame_fault(got, expected, self.ordered, values)
 
     def _label(self, value: Any) -> Any:
         return value if self.exact_text and isinstance(value, str) else tables.label(value)
@@ -168,12 +168,16 @@ def _as_numbers(values: Any) -> np.ndarray | None:
             array = np.array(array.tolist())
     except ValueError:  # ragged
         return None
+    if isinstance(values, list) and array.dtype.kind == "f" and {type(item) for item in values} == {int}:
+        return np.array(values, dtype=object)  # too wide for one integer type
     return array if array.dtype.kind in "biuf" else None
 
 
 def _no_number(got: Any) -> Fault:
     if isinstance(got, str) and got.strip().endswith("%"):
-        return Fault('That is text, and it looks like a percentage. Give a number: 0.25, not `"25%"`.')
+        return Fault(
+            "That is text. Give a number, with no quotes and no `%`, in the unit that the task asks for."
+        )
     if isinstance(got, str):
         return Fault('That is text, and a number is needed: `3`, not `"3"`.', f"You gave {preview(got)}")
     if isinstance(got, tuple) and len(got) == 2 and all(isinstance(part, int) for part in got):

@@ -1,6 +1,7 @@
-"""Line up two Series or DataFrames, so that row order, column order and the index do not matter."""
+"""Line up two Series or DataFrames, so that each value is compared under its own row and column labels."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -25,14 +26,18 @@ def label(value: Any) -> Any:
     return None if pd.isna(value) else value
 
 
-def as_series(value: Any) -> Any:
-    """A dictionary, a lone column, or a column of labels beside a column of values all mean a Series."""
+def as_series(value: Any, expected: pd.Series) -> Any:
+    """A dictionary, a lone column, or columns of labels beside a column of values all mean a Series."""
     if isinstance(value, dict):
         return pd.Series(value)
-    if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
+    if not isinstance(value, pd.DataFrame):
+        return value
+    if value.shape[1] == 1:
         return value.iloc[:, 0]
-    if isinstance(value, pd.DataFrame) and value.shape[1] == 2 and _only_numbers_rows(value.index):
-        return pd.Series(value.iloc[:, 1].to_numpy(), index=value.iloc[:, 0])
+    if value.shape[1] == expected.index.nlevels + 1 and _only_numbers_rows(value.index):
+        values_first = value.columns[0] == expected.name or value.columns[-1] == expected.index.name
+        labels = value.columns[1:] if values_first else value.columns[:-1]
+        return value.set_index(list(labels)).iloc[:, 0] if value.columns.is_unique else value
     return value
 
 
@@ -41,11 +46,10 @@ def series_fault(got: pd.Series, expected: pd.Series, ordered: bool, compare: Co
         return _wrong_length(got, expected)
     positions = _positions(got.index, expected.index)
     if positions is None:
-        if _only_numbers_rows(got.index) or _only_numbers_rows(expected.index):
+        numbered = _only_numbers_rows(got.index) or _only_numbers_rows(expected.index)
+        if numbered and not _shifted(got.index, expected.index):
             return compare(got, expected)
-        return Fault(
-            "The labels in the index are not the expected ones.", f"Yours: {preview(list(got.index))}"
-        )
+        return _wrong_labels(got.index)
     fault = compare(got.iloc[positions], expected)
     if fault and _renumbered(got.index, expected.index):
         return compare(got, expected) and fault
@@ -55,39 +59,84 @@ def series_fault(got: pd.Series, expected: pd.Series, ordered: bool, compare: Co
 
 
 def frame_fault(
-    got: pd.DataFrame, expected: pd.DataFrame, ordered: bool, compare: CompareValues
+    got: pd.DataFrame, expected: pd.DataFrame, ordered: bool | None, compare: CompareValues
 ) -> Fault | None:
+    lined_up = same_columns(got, expected)
+    if isinstance(lined_up, Fault):
+        return lined_up
+    if len(got) != len(expected):
+        return _wrong_length(got, expected)
+    labels_became_columns = lined_up[1].shape[1] > expected.shape[1]
+    got, expected = lined_up
+    if _shifted(got.index, expected.index):
+        return _wrong_labels(got.index)
+
+    as_given = _column_fault(got, expected, compare)
+    rows = _positions(got.index, expected.index)
+    labels_bind = rows is not None and expected.index.is_unique and not _renumbered(got.index, expected.index)
+    if not as_given and not labels_bind:
+        return None
+    wrong_order = Fault("The rows are right, but their order is not.") if ordered and as_given else None
+    by_label = as_given if rows is None else _column_fault(got.iloc[rows], expected, compare)
+    if not by_label:
+        return wrong_order
+    if _column_fault(_sorted_rows(got), _sorted_rows(expected), compare):
+        return by_label if labels_bind else as_given or by_label
+    # The same rows, under other row labels. That matters unless those labels say nothing.
+    if labels_bind and not _counts_rows(expected.index):
+        return Fault("The values are right, but they are on the wrong rows.")
+    if labels_became_columns or ordered is not None or _rows_name_themselves(expected):
+        return wrong_order
+    if rows is None and not _column_fault(got, expected.sort_index(), compare):
+        return None
+    return Fault("The values are right, but they are on the wrong rows.")
+
+
+def same_columns(got: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame] | Fault:
+    """Both tables with the same columns in the same order, or why that cannot be."""
     if (
         _positions(got.columns, expected.index) is not None
         and _positions(got.columns, expected.columns) is None
     ):
         return Fault("Rows and columns are swapped.")
-    got_flat, expected_flat = _flatten(got, expected)
-    columns = _positions(got_flat.columns, expected_flat.columns)
-    if columns is None:
-        return _wrong_columns(got_flat, expected_flat)
-    if len(got) != len(expected):
-        return _wrong_length(got, expected)
-    got_flat = got_flat.iloc[:, columns]
-    as_given = _column_fault(got_flat, expected_flat, compare)
-    if not as_given:
-        return None
-    reordered = _column_fault(_sorted_rows(got_flat), _sorted_rows(expected_flat), compare)
-    if not reordered:
-        return Fault("The rows are right, but their order is not.") if ordered else None
-    rows = _positions(got.index, expected.index)
-    if rows is None or _only_numbers_rows(got.index):
-        return as_given
-    by_label = _column_fault(got_flat.iloc[rows], expected_flat, compare)
-    return by_label or (as_given if ordered else None)
+    got, expected = _flatten(_labels_to_index(got, expected), expected)
+    columns = _positions(got.columns, expected.columns)
+    return _wrong_columns(got, expected) if columns is None else (got.iloc[:, columns], expected)
 
 
 def _only_numbers_rows(index: pd.Index) -> bool:
     return index.nlevels == 1 and index.name is None and (index.dtype.kind in "iu" or index.empty)
 
 
-def _renumbered(*indexes: pd.Index) -> bool:
-    return any(_only_numbers_rows(index) and index.equals(pd.RangeIndex(len(index))) for index in indexes)
+def _counts_rows(index: pd.Index) -> bool:
+    """Whether the labels are 0, 1, 2 and so on in some order, as sorting a fresh table leaves them."""
+    return _only_numbers_rows(index) and index.sort_values().equals(pd.RangeIndex(len(index)))
+
+
+def _renumbered(got: pd.Index, expected: pd.Index) -> bool:
+    """Whether one side may have had its index reset, so that only the order of the rows is left."""
+    in_order = any(index.equals(pd.RangeIndex(len(index))) for index in (got, expected))
+    return in_order and _only_numbers_rows(expected)
+
+
+def _shifted(got: pd.Index, expected: pd.Index) -> bool:
+    """Whether numbered labels that mean something, such as years, are there in part only."""
+    if expected.name is None or not (expected.dtype.kind in "iu" and got.dtype.kind in "iu"):
+        return False
+    return not _counts_rows(got) and 0 < got.isin(expected).mean() < 1
+
+
+def _rows_name_themselves(table: pd.DataFrame) -> bool:
+    """Whether a reader could tell the rows apart without their places: by a name, a date or a key."""
+    for _, column in table.items():
+        is_key = column.dtype.kind in "iu" and column.is_unique
+        is_sorted = column.nunique() > 1 and (
+            column.is_monotonic_increasing or column.is_monotonic_decreasing
+        )
+        if column.dtype.kind not in "biuf" or is_key or (is_sorted and 2 * column.nunique() > len(column)):
+            return True
+    leading = (pd.MultiIndex.from_frame(table.iloc[:, :width]) for width in range(2, min(4, table.shape[1])))
+    return any(keys.is_unique and keys.is_monotonic_increasing for keys in leading)
 
 
 def _positions(got: pd.Index, expected: pd.Index) -> list[int] | None:
@@ -97,11 +146,31 @@ def _positions(got: pd.Index, expected: pd.Index) -> list[int] | None:
     if got.equals(expected):
         return list(range(len(got)))
     for simplify in (lambda name: name, label):
-        places = {simplify(name): place for place, name in enumerate(got)}
-        wanted = [simplify(name) for name in expected]
-        if len(places) == len(got) and places.keys() == set(wanted):
+        places, wanted = (_places(map(simplify, index)) for index in (got, expected))
+        if places.keys() == wanted.keys():
             return [places[name] for name in wanted]
     return None
+
+
+def _places(names: Iterable[Any]) -> dict[tuple[Any, int], int]:
+    """The place of each name, with repeats told apart by their turn."""
+    seen: Counter[Any] = Counter()
+    places = {}
+    for place, name in enumerate(names):
+        seen[name] += 1
+        places[name, seen[name]] = place
+    return places
+
+
+def _labels_to_index(got: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
+    """Where the expected index has no name, the column that holds its labels may have any."""
+    known = set(map(label, expected.columns))
+    surplus = [name for name in got.columns if label(name) not in known]
+    if not _only_numbers_rows(got.index) or list(expected.index.names) != [None] or len(surplus) != 1:
+        return got
+    if _only_numbers_rows(expected.index) and surplus != ["index"]:
+        return got
+    return got.set_index(surplus).rename_axis(None)
 
 
 def _flatten(got: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -131,7 +200,9 @@ def _sorted_rows(frame: pd.DataFrame) -> pd.DataFrame:
 def _column_fault(got: pd.DataFrame, expected: pd.DataFrame, compare: CompareValues) -> Fault | None:
     for (_, column), (name, wanted) in zip(got.items(), expected.items(), strict=True):
         if not column.equals(wanted) and (fault := compare(column, wanted)):
-            return Fault(f"A column is off. {fault.summary}", f"Look at {name!r}. {fault.detail}".strip())
+            return Fault(
+                f"A column is off. {fault.summary}", f"Look at {preview(name)}. {fault.detail}".strip()
+            )
     return None
 
 
@@ -150,3 +221,7 @@ def _wrong_length(got: pd.Series | pd.DataFrame, expected: pd.Series | pd.DataFr
     return Fault(
         f"There are too {amount} rows.", f"You have {len(got):,}; there should be {len(expected):,}."
     )
+
+
+def _wrong_labels(index: pd.Index) -> Fault:
+    return Fault("The labels in the index are not the expected ones.", f"Yours: {preview(list(index))}")
