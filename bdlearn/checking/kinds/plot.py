@@ -1,142 +1,152 @@
-"""An answer that is a plot, judged on the data and the labels it holds, never on its looks."""
+"""An answer that is a plot, judged on the data and the names it holds, never on its looks."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Literal, TypedDict
 
 import numpy as np
 
-from bdlearn.checking.comparing.comparison import Comparison
+from bdlearn.checking.comparing.curves import curves_fault, essential, series_names
 from bdlearn.checking.comparing.fault import Fault
+from bdlearn.checking.comparing.heat_maps import grid_fault, grid_naming
+from bdlearn.checking.comparing.heights import Heights, heights_fault
+from bdlearn.checking.comparing.histograms import FEWEST_BINS, bins_of, histogram_fault
+from bdlearn.checking.comparing.marks import Drawing
 from bdlearn.checking.kinds.base import Case, Kind
+from bdlearn.support.errors import BdlearnError
 
-NEAR = 0.01  # as a share of each axis
-Content = dict[str, Any]
+UNNAMED = {
+    "bars": "Give each bar its name, on the axis or in a legend.",
+    "points": "Give each point its name on the axis, and each series its own in a legend.",
+    "series": "Add a legend with an entry for each line or group.",
+    "histograms": "Add a legend with an entry for each histogram.",
+    "one side": "Put the names of the rows and the columns along the sides of the heat map.",
+    "both sides": "Put the names of the rows and the columns along the sides of the heat map.",
+}
+
+
+class PlotForm(TypedDict):
+    """What the solution asks of a plot apart from its data, so a private handout may carry it."""
+
+    sorts: list[str]
+    names: dict[str, int]  # how well each key of UNNAMED is named
+    labels: list[bool]  # whether x and y are labelled, once any bars are stood upright
 
 
 @dataclass(frozen=True)
 class Plot(Kind):
-    """Lines, dots, bars or a heat map. With `histogram`, any reasonable choice of bins passes."""
+    """Lines, dots, bars or a heat map. With `histogram`, any reasonable choice of bins passes.
+
+    Where the solution names its marks, `names` says what the answer's must be: there but worded in any way
+    ("free"), in the solution's words ("same"), or right if there at all ("optional").
+    """
 
     histogram: bool = False
     seconds: float = 30.0
+    names: Literal["free", "same", "optional"] = "free"
 
     action = "draw"
 
-    def fault(self, got: Content, expected: Content, case: Case) -> Fault | None:
-        if message := self._data_fault(got, expected):
+    def __post_init__(self) -> None:
+        if self.names not in ("free", "same", "optional"):
+            raise BdlearnError('a plot\'s `names` must be "free", "same" or "optional"')
+
+    def fault(self, got: Drawing, expected: Drawing, case: Case) -> Fault | None:
+        form = self.form(expected)
+        if message := self._sort_fault(got, form) or self._data_fault(got, expected):
             return Fault(message)
-        if expected["bars"] and sum(got["labels"]) >= sum(expected["labels"]):
-            return None  # bars may stand or lie, so either axis may carry the label
-        pairs = zip("xy", got["labels"], expected["labels"], strict=True)
-        if bare := [axis for axis, has, needs in pairs if needs and not has]:
-            return Fault(
-                f"The data is right. Now label the {' and the '.join(bare)} axis, with units if any."
-            )
-        return None
+        message = self._wording_fault(got, form)
+        return Fault(f"The data is right. {message}") if message else None
 
-    def alike(self, got: Content, mistaken: Content, case: Case) -> bool:
-        same_data = not self._data_fault(got, mistaken) and not self._data_fault(mistaken, got)
-        return same_data and (all(mistaken["labels"]) or got["labels"] == mistaken["labels"])
+    def alike(self, got: Drawing, mistaken: Drawing, case: Case) -> bool:
+        form = self.form(mistaken)
+        if self._sort_fault(got, form) or self._sort_fault(mistaken, self.form(got)):
+            return False
+        loosely = replace(self, names="optional")
+        return not loosely._data_fault(got, mistaken) and not loosely._data_fault(mistaken, got)
 
-    def _data_fault(self, got: Content, expected: Content) -> str | None:
-        if not any(len(marks) for name in ("lines", "dots", "bars", "grids") for marks in got[name]):
-            return "The plot is empty. Hand over the figure or the axes that you drew on."
-        if expected["bars"]:
-            if not got["bars"]:
-                return "This needs a histogram." if self.histogram else "This needs bars."
-            bars, wanted = np.concatenate(got["bars"]), np.concatenate(expected["bars"])
-            if self.histogram and not _same_distribution(bars, wanted):
-                return "The histogram shows other data than was asked for, or has fewer than five bins."
-            if not self.histogram and (message := _bars_fault(got, expected)):
-                return message
-        for grid in expected["grids"]:
-            same = Comparison(NEAR)
-            if all(same(np.sort(own, axis=None), np.sort(grid, axis=None)) for own in got["grids"]):
-                return "The plot has no heat map of the expected values."
-        return _points_fault(got, expected)
+    def echoes(self, got: Drawing, mistaken: Drawing, expected: Drawing, case: Case) -> bool:
+        # A mistake may lie in the names or the labels alone, which `alike` passes over.
+        same_fault = self.fault(got, expected, case) == self.fault(mistaken, expected, case)
+        return same_fault and self.alike(got, mistaken, case)
 
-
-def _named_bars(content: Content) -> list[tuple[str, float]]:
-    """Each bar's signed length, with the nearest name on the axis that it stands on."""
-    named = []
-    for bars, ticks in zip(content["bars"], content["ticks"], strict=True):
-        widths, heights = (bars[:, 1] - bars[:, 0]).T
-        along = 0 if np.allclose(heights, heights[0]) and not np.allclose(widths, widths[0]) else 1
-        for bar in bars:
-            centre, (start, end) = bar[:, 1 - along].mean(), bar[:, along]
-            _, name = min(ticks[1 - along], key=lambda tick: abs(tick[0] - centre), default=(0, ""))
-            if start != end:
-                named.append((name.casefold(), abs(end - start) * np.sign(start + end)))
-    return sorted(named)
-
-
-def _bars_fault(got: Content, expected: Content) -> str | None:
-    (names, lengths), (wanted_names, wanted) = (
-        ([name for name, _ in bars], [length for _, length in bars])
-        for bars in map(_named_bars, (got, expected))
-    )
-    if Comparison(NEAR)(sorted(lengths), sorted(wanted)):
-        return "The bars do not have the expected lengths."
-    # A learner may word the names freely, but where they are ours, each must have its own bar.
-    if names == wanted_names and Comparison(NEAR)(lengths, wanted):
-        return "The lengths are right, but the bars stand over the wrong names."
-    return None
-
-
-def _cumulative(bars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    bars = bars[np.argsort(bars[:, 1, 0])]
-    heights = np.abs(bars[:, 1, 1] - bars[:, 0, 1])
-    return np.r_[bars[0, 0, 0], bars[:, 1, 0]], np.r_[0, heights.cumsum()] / (heights.sum() or 1)
-
-
-def _same_distribution(bars: np.ndarray, wanted: np.ndarray) -> bool:
-    """At every bin edge of one histogram, the share to its left must be possible under the other."""
-
-    def fits(one: np.ndarray, other: np.ndarray) -> bool:
-        (edges, shares), (other_edges, other_shares) = _cumulative(one), _cumulative(other)
-        slack = np.ptp(other_edges) * 1e-6
-        least = other_shares[(np.searchsorted(other_edges, edges - slack) - 1).clip(0)]
-        most = other_shares[np.searchsorted(other_edges, edges + slack).clip(max=len(other_edges) - 1)]
-        return bool(np.all((shares >= least - 0.004) & (shares <= most + 0.004)))
-
-    return len(bars) >= 5 and fits(bars, wanted) and fits(wanted, bars)
-
-
-def _points_fault(got: Content, expected: Content) -> str | None:
-    curves = [line for line in expected["lines"] if len(line) > 2]  # a two-point line is a guide
-    wanted = [marks for marks in curves + expected["dots"] if len(marks)]
-    if not wanted:
-        return None
-    drawn = [marks for marks in got["lines"] + got["dots"] if len(marks)]
-    if not drawn:
-        return "This needs a line or points."
-    scale = np.ptp(np.concatenate(wanted), axis=0)
-    scale[scale == 0] = 1
-    points = np.concatenate(drawn) / scale
-    # A curve may be sampled at other places than ours, so compare with the whole of each drawn line.
-    paths = np.concatenate([points] + [_along(line / scale) for line in got["lines"] if len(line) > 1])
-    for index, marks in enumerate(wanted):
-        if _share_near(marks / scale, paths if index < len(curves) else points) < 0.98:
-            if _share_near(marks / scale, np.concatenate(drawn)[:, ::-1] / scale) >= 0.98:
-                return "The x and y axes are swapped."
-            return "Some of the expected data is not on the plot. Check which values go on each axis."
-    known = np.concatenate([marks / scale for marks in wanted] + [_along(line / scale) for line in curves])
-    for marks in drawn:
-        holds_wanted = any(
-            _share_near(part / scale, marks / scale) >= 0.98 for part in wanted if len(part) > 2
+    def form(self, drawing: Drawing) -> PlotForm:
+        marks = {
+            "a histogram": self.histogram and bins_of(drawing),
+            "bars": not self.histogram and drawing["bars"],
+            "a heat map": drawing["grids"],
+            "a line or points": essential(drawing) and not (self.histogram and drawing["steps"]),
+        }
+        return PlotForm(
+            sorts=[sort for sort, found in marks.items() if found],
+            names={} if self.names == "optional" else self._naming(drawing),
+            labels=[bool(drawing["labels"][axis]) for axis in _upright(drawing)],
         )
-        if holds_wanted and _share_near(marks / scale, known) < 0.8:
-            return "The plot holds more data than was asked for."
-    return None
+
+    def form_fault(self, got: Drawing, form: PlotForm) -> Fault | None:
+        message = self._sort_fault(got, form) or self._wording_fault(got, form)
+        return Fault(message) if message else None
+
+    def _naming(self, drawing: Drawing) -> dict[str, int]:
+        traces = essential(drawing)
+        series = len(series_names(traces))
+        naming = {"series": series if series > 1 else 0}
+        if self.histogram:
+            histograms = len(bins_of(drawing))
+            naming["histograms"] = histograms if histograms > 1 else 0
+        else:
+            naming["bars"] = Heights.of_bars(drawing["bars"]).naming
+        if any(trace["places"] for trace in traces):
+            naming["points"] = Heights.of_points(traces).naming
+        naming["both sides"], naming["one side"] = max(map(grid_naming, drawing["grids"]), default=(0, 0))
+        return naming
+
+    def _sort_fault(self, got: Drawing, form: PlotForm) -> str | None:
+        sorts = self.form(got)["sorts"]
+        if got["traces"] or got["edges"]:
+            sorts.append("a line or points")
+        if not sorts:
+            return "The plot is empty. Hand over the figure or the axes that you drew on."
+        if absent := [sort for sort in form["sorts"] if sort not in sorts]:
+            return f"This needs {' and '.join(absent)}."
+        if "a histogram" in form["sorts"] and sum(map(len, bins_of(got).values())) < FEWEST_BINS:
+            return "The histogram has fewer than five bins."
+        return None
+
+    def _data_fault(self, got: Drawing, expected: Drawing) -> str | None:
+        sorts, same_words = self.form(expected)["sorts"], self.names == "same"
+        faults = []
+        with np.errstate(all="ignore"):
+            if "a histogram" in sorts:
+                faults.append(histogram_fault(got, expected, same_words))
+            if "bars" in sorts:
+                bars, wanted_bars = Heights.of_bars(got["bars"]), Heights.of_bars(expected["bars"])
+                faults.append(heights_fault(bars, wanted_bars, "bars", same_words))
+            faults += [grid_fault(got, expected, grid, same_words) for grid in expected["grids"]]
+            if "a line or points" in sorts:
+                wanted = essential(expected)
+                if any(trace["places"] for trace in wanted):
+                    points = Heights.of_points(essential(got))
+                    faults.append(heights_fault(points, Heights.of_points(wanted), "points", same_words))
+                else:
+                    faults.append(curves_fault(got["traces"] + got["edges"], wanted, same_words))
+        return next(filter(None, faults), None)
+
+    def _wording_fault(self, got: Drawing, form: PlotForm) -> str | None:
+        naming = self._naming(got)
+        requests = [
+            UNNAMED[marks] for marks, needed in form["names"].items() if naming.get(marks, 0) < needed
+        ]
+        needed = zip(_upright(got), form["labels"], strict=True)
+        bare = sorted("xy"[axis] for axis, needs in needed if needs and not got["labels"][axis])
+        either_will_do = form["sorts"] == ["a heat map"] and sum(map(bool, got["labels"])) >= sum(
+            form["labels"]
+        )
+        if bare and not either_will_do:
+            requests.append(f"Now label the {' and the '.join(bare)} axis, with units if any.")
+        return " ".join(dict.fromkeys(requests)) or None
 
 
-def _along(line: np.ndarray) -> np.ndarray:
-    distance = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
-    stops = np.linspace(0, distance[-1], 2000)
-    return np.column_stack([np.interp(stops, distance, line[:, axis]) for axis in (0, 1)])
-
-
-def _share_near(points: np.ndarray, others: np.ndarray) -> float:
-    from scipy.spatial import KDTree
-
-    return float(np.mean(KDTree(others).query(points)[0] <= NEAR))
+def _upright(drawing: Drawing) -> tuple[int, int]:
+    """The axis that the marks stand on, then the one that shows their values."""
+    lying = [bars["lying"] for bars in drawing["bars"]] or [trace["lying"] for trace in drawing["traces"]]
+    return (1, 0) if any(lying) else (0, 1)
