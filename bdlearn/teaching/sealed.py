@@ -3,80 +3,65 @@
 import base64
 import json
 import zlib
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from bdlearn.checking import plain
-from bdlearn.checking.comparing.comparison import is_number
-from bdlearn.checking.comparing.fault import Fault, wrong_type
 from bdlearn.checking.exercise import Exercise
 from bdlearn.checking.key import Key, read
-from bdlearn.checking.kinds.base import Case, Kind
+from bdlearn.checking.kinds.base import Kind
 from bdlearn.checking.kinds.function import Function
-from bdlearn.checking.kinds.values import Choice, Value
+from bdlearn.checking.kinds.values import Value
 from bdlearn.checking.observing import Observation, Outcome
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.verdict import Note, Verdict
 from bdlearn.support.errors import BdlearnError
+from bdlearn.teaching.forms import AnyPlot, DrawingForm, Form, ModelForm, ValueForm
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RIGHT_SO_FAR = "Your function is right on the public inputs. Grading will try it on others too."
 FORM_ONLY = "This has the right form. Whether it is correct is decided when your work is graded."
+STOPPED_ON_SAMPLE = (
+    "**This stopped with an error** when it was fitted to a small, shuffled sample of the rows. Unless the "
+    "sample is to blame, it will stop in grading too, and earn no marks."
+)
 
 
-def form_of(value: Any) -> str:
-    """What sort of thing a value is, in words that give nothing away."""
-    if is_number(value):
-        return "a single number or truth value"
-    if isinstance(value, str):
-        return "text in quotes"
-    if isinstance(value, list | tuple | set | dict | np.ndarray | pd.Series | pd.DataFrame):
-        return "a collection or a table"
-    return "a model" if isinstance(value, plain.Opaque) else "anything"
-
-
-@dataclass(frozen=True)
-class Form(Kind):
-    form: str = "anything"
-    options: tuple[str, ...] = ()
-
-    def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
-        if self.options:
-            return Choice(self.options).fault(got, got, case)
-        if is_number(got) and got != got and self.form != "anything":
-            return Fault("That is NaN, not a number. If your numbers are personal, set `STUDENT_ID` first.")
-        # The full comparison unwraps a lone item and wraps a lone word, so the form check must allow both.
-        forms = {form_of(got), "anything", form_of([]) if isinstance(got, str) else ""}
-        if form_of(got) == form_of([]) and len(got) == 1:
-            forms |= {form_of(0), form_of("")}
-        return None if self.form in forms else wrong_type(got, self.form)
+def _kind(record: dict[str, Any]) -> Kind:
+    action, seconds = record["probe"]["action"], record["probe"]["seconds"]
+    inputs = plain.decode(record["probe"]["inputs"])
+    if action == "predict":
+        return ModelForm(lambda rng: inputs[0], seconds=seconds, fitted=record["fitted"])
+    if action == "draw":
+        return DrawingForm(**record["plot"]) if "plot" in record else AnyPlot()
+    kind: Kind
+    if "comparison" in record:
+        kind = Value(**record["comparison"])
+    elif "expected" in record:
+        kind = ValueForm()
+    else:
+        kind = Form(record.get("form", ""), tuple(record.get("options", ())))
+    if action == "call":
+        return Function(lambda rng: inputs, returns=kind, keep_inputs=record["keep_inputs"], seconds=seconds)
+    return kind
 
 
 class SealedEntry(Key):
     """A key whose results were computed by the build, since the solution is not here to run."""
 
     def __init__(self, record: dict[str, Any]) -> None:
+        super().__init__(Exercise(record["id"], _kind(record), explanation=RIGHT_SO_FAR))
         self.variable, self.points, self.written = record["variable"], record["points"], record["written"]
         self.hints, self.topics = tuple(record["hints"]), tuple(record["topics"])
-        self.probe = record["probe"]
-        self.cases = [Case(plain.decode(arguments)) for arguments in self.probe["inputs"]]
-        self.form_only = "expected" not in record
-        if self.form_only:
-            self.kind = Form(record.get("form", ""), tuple(record.get("options", ())))
-        else:
-            self.kind = Value(**record["comparison"])
-        if self.probe["action"] == "call":
-            self.kind = Function(lambda rng: (), returns=self.kind, keep_inputs=record["keep_inputs"])
-        self.exercise = Exercise(record["id"], self.kind, explanation=RIGHT_SO_FAR)
+        self.form_only = "comparison" not in record
         self.expected = read(record.get("expected") or [Outcome(value="unknown")] * len(self.cases))
         self.mistaken = [(message, read(outcomes)) for message, outcomes in record.get("mistaken", [])]
         self.parameters = record.get("parameters", [])
 
     def judge(self, observation: Observation, *, reveal_inputs: bool = True) -> Verdict:
         verdict = super().judge(observation, reveal_inputs=reveal_inputs)
+        refitted = isinstance(self.kind, ModelForm) and self.cases[0].arguments[2] is not None
+        if refitted and observation and "error" in observation[0]:
+            return self._verdict("recorded", STOPPED_ON_SAMPLE, verdict.detail)
         return self._verdict("recorded", FORM_ONLY) if verdict.passed and self.form_only else verdict
 
     def solution(self) -> Note:

@@ -13,6 +13,8 @@ from bdlearn.checking.kinds.base import Case, Kind
 class Value(Comparison, Kind):
     """A number, text, collection, array, Series or DataFrame: whichever the solution gives."""
 
+    hide_shape: bool = False  # keep columns and keys out of a private handout, where they are the answer
+
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         return self(got, expected)
 
