@@ -1,4 +1,4 @@
-"""The course's figure style, boxes and arrows for diagrams, and a way to show a figure with a description for screen readers."""
+"""The course's figure style, boxes and arrows for diagrams, and alt text for screen readers."""
 
 import base64
 import html
