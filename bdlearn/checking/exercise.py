@@ -42,6 +42,9 @@ class Exercise:
     solution: Any = field(default=..., init=False)  # taken from the answer cell
     mistakes: list[Attempt] = field(default_factory=list, init=False)
     alternatives: list[Attempt] = field(default_factory=list, init=False)
+    accepted: dict[str, str] = field(default_factory=dict, init=False)  # mutants that may pass, and why
+    examples_left_out: list[str] = field(default_factory=list, init=False)
+    variables: dict[str, Any] = field(default_factory=dict, init=False, repr=False)  # after the answer cell
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, Kind):
@@ -69,6 +72,14 @@ class Exercise:
     def also_right(self, answer: Any) -> None:
         """Give a right answer written another way, which the build must see pass. Works as a decorator."""
         self.alternatives.append(self._attempt(answer))
+
+    def accept(self, change: str, reason: str) -> None:
+        """Let a mutant pass that the build has shown, because the prompt allows it or rules its input out."""
+        if not (isinstance(change, str) and isinstance(reason, str) and reason.strip()):
+            raise BdlearnError(
+                "give the change as the build quotes it, and why: `exercise.accept(change, reason)`"
+            )
+        self.accepted[change] = reason
 
     def _attempt(self, answer: Any, message: str = "") -> Attempt:
         is_recipe = inspect.isfunction(answer) and not inspect.signature(answer).parameters

@@ -48,11 +48,12 @@ class Function(Kind):
     leaks: Sequence[Leak] = ()
     keep_inputs: bool = False  # whether changing an argument in place is a fault
     seconds: float = 5.0
+    examples: Sequence[tuple[Any, ...]] | None = None  # None: the calls that the prompt and answer cell show
 
     action = "call"
 
     def cases(self, rng: np.random.Generator) -> list[Case]:
-        cases = [Case(arguments) for arguments in self.inputs(rng)]
+        cases = [Case(arguments) for arguments in [*self.inputs(rng), *(self.examples or ())]]
         if not all(isinstance(case.arguments, tuple) for case in cases):
             raise TypeError("inputs must yield tuples of arguments: `yield (prices,)`")
         if self.leaks:

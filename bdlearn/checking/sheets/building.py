@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bdlearn.checking.mutating.hunting import Hunt
 from bdlearn.checking.sheets.handout import handout_cells, notebook_text
 from bdlearn.checking.sheets.installing import install_address, install_cell
 from bdlearn.checking.sheets.proving import prove
@@ -33,13 +34,15 @@ def build(
     problems = [f"{name}: defined in more than one notebook" for name, count in ids.items() if count > 1]
     folder.mkdir(exist_ok=True)
     for sheet in chosen:
-        found = prove(sheet) or rehearse(sheet)
+        hunt = Hunt(sheet)
+        found = prove(sheet, then=hunt.through) or rehearse(sheet)
         problems += found
         if not found:
             (folder / f"{sheet.id}.ipynb").write_bytes(handout(sheet).encode())
         print(
             f"{sheet.id}: " + ("not built" if found else f"{len(sheet.cards)} checks proved, handout written")
         )
+        print(hunt.findings)
     if problems:
         raise BdlearnError(
             "\n".join(["The build found problems:", *(f"- {problem}" for problem in problems)])

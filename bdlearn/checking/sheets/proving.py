@@ -1,7 +1,7 @@
 """Prove that a check can be trusted: right answers pass, empty ones fail, and each mistake is named."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from bdlearn.checking.containment import quietly
@@ -21,16 +21,27 @@ class AlwaysEqual:
         return 0
 
 
-def prove(sheet: Sheet) -> list[str]:
-    """Return what is wrong with the sheet's checks, one line each."""
+def prove(sheet: Sheet, then: Callable[[list[Key]], None] = lambda keys: None) -> list[str]:
+    """Return what is wrong with the sheet's checks, one line each. `then` gets the keys of each sound one."""
     starters, problems = _run_handout(sheet)
     for card in sheet.cards.values():
         try:
-            found = dict.fromkeys(_problems(sheet, card, starters.get(card.id, ...)))
+            keys = keys_of(sheet, card)
+            found = dict.fromkeys(_problems(sheet, card, keys, starters.get(card.id, ...)))
             problems += [f"{card.id}: {problem}" for problem in found]
         except Exception as error:  # the author's own code: report it and go on to the next exercise
             problems.append(f"{card.id}: {error if isinstance(error, BdlearnError) else repr(error)}")
+        else:
+            if not found:
+                then(keys)
     return problems
+
+
+def keys_of(sheet: Sheet, card: Card) -> list[Key]:
+    """The notebook's key and, where the grader draws other inputs, the grader's."""
+    exercise = sheet.load(card.id)
+    draws_inputs = exercise.kind.action in ("call", "predict")
+    return [Key(exercise), Key(exercise, sheet.hidden_seed)] if draws_inputs else [Key(exercise)]
 
 
 def _run_handout(sheet: Sheet) -> tuple[dict[str, Any], list[str]]:
@@ -50,21 +61,18 @@ def _run_handout(sheet: Sheet) -> tuple[dict[str, Any], list[str]]:
     return starters, []
 
 
-def _problems(sheet: Sheet, card: Card, starter: Any) -> Iterator[str]:
-    exercise = sheet.load(card.id)
+def _problems(sheet: Sheet, card: Card, keys: list[Key], starter: Any) -> Iterator[str]:
+    public, exercise = keys[0], keys[0].exercise
     if len(exercise.mistakes) != card.mistakes:
         yield "write each mistake out once, as `exercise.mistake(message, answer)` or as a decorator"
-    public = Key(exercise)
     if (status := public.check(starter).status) != "not attempted":
         yield f"the starter counts as {status}, not as not attempted"
     if card.written:
         return
     if not exercise.alternatives:
         yield "give one right answer written another way, with `exercise.also_right`"
-    yield from _key_problems(public)
-    # The grader draws other inputs than the notebook does, and the check must hold on those too.
-    for seed in [sheet.hidden_seed] if exercise.kind.action in ("call", "predict") else ():
-        yield from _key_problems(Key(exercise, seed))
+    for key in keys:
+        yield from _key_problems(key)
     if sheet.is_personal(card.id):
         if not any(cell.is_answer and STUDENT_ID in cell.binds for cell in sheet.cells):
             yield "mark the STUDENT_ID line `# SOLUTION`, or every handout carries the same id"

@@ -152,6 +152,7 @@ class Sheet:
         """Run the exercise's cells afresh, as `student` if its numbers are personal."""
         from bdlearn.checking.containment import quietly, repeatably
         from bdlearn.checking.exercise import Exercise
+        from bdlearn.checking.sheets.examples import add_examples
 
         card = self.cards[exercise_id]
         names = _Variables(student)
@@ -168,10 +169,11 @@ class Sheet:
             except Exception as error:
                 raise BdlearnError(f"{self.id}, cell {index + 1}, fails: {error!r}") from error
             if index == card.answer_cell:
-                solution = names[card.variable]
+                solution, variables = names[card.variable], dict(names)
         for value in names.values():
             if isinstance(value, Exercise) and value.id == exercise_id:
-                value.solution = solution
+                value.solution, value.variables = solution, names | variables
+                add_examples(self, card, value)
                 return value
         raise BdlearnError(
             f"{exercise_id}: keep the Exercise in a variable, as in `exercise = Exercise(...)`."
