@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from bdlearn.checking.sheets.sheet import Card, Sheet
 
 CODE = re.compile(r"```\w*\n(.*?)```|`([^`]+)`", re.DOTALL)
-# In characters of plain data. A larger call in a cell is a demonstration, on which a slow right answer could run out of time.
+# In characters of plain data. A larger call in a cell is a demonstration, on which a slow right answer
+# could run out of time.
 LARGEST_IN_PROMPT, LARGEST_IN_CELL = 200_000, 20_000
 
 

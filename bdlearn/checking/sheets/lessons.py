@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from bdlearn.checking.mutating.hunting import Hunt
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.handout import COLLAPSED, handout_cells
 from bdlearn.checking.sheets.installing import install_address, install_cell
@@ -27,7 +28,8 @@ def build_lessons(root: Path, only: Sequence[str] = ()) -> None:
         if only and not path.stem.startswith(tuple(only)):
             continue
         steps = steps_of(path)
-        if problems := prove(steps):
+        hunt = Hunt(steps)
+        if problems := prove(steps, then=hunt.through):
             raise BdlearnError("\n- ".join([f"The steps of {path.stem} have problems:", *problems]))
         stored = nbformat.read(path, as_version=4)
         fresh = with_generated_cells(stored, steps, install_address(root))
@@ -35,7 +37,7 @@ def build_lessons(root: Path, only: Sequence[str] = ()) -> None:
             write_whole(path, f"{nbformat.writes(fresh)}\n".encode())
             print(f"{path.stem}: lesson updated")
         if steps.cards:
-            print(f"{path.stem}: {len(steps.cards)} steps proved")
+            print(f"{path.stem}: {len(steps.cards)} steps proved\n{hunt.findings}")
 
 
 def steps_of(lesson: Path) -> Sheet:
