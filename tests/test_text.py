@@ -79,7 +79,7 @@ def test_finance(document, expected):
         "AAA|AA+|AA|AA-|A+|A|A-|BBB+|BBB|BBB-|BB+|BB|BB-|B+|B|B-|CCC+|CCC|CC|C|D|Baa1|Baa3|A-1+|A-1|A-2|",
         "4.2m|(4.2)m|(4.2m)|4.2bn|4.2k|4.2x|+4.2m|±4.2m|$4.2m|($4.2m)|$(4.2)m|¥4.2m|45|(45)",
         "> 4.5x|< 4.5x|≥ 4.5x|≤ 4.5x|≠ 4.5x|4.5x|▲4.5x|▼4.5x|< -4.5x|<-4.5",
-        "10-K|10-Q|8-K|20-F|6-K|10-K/A|S-1|S-4|13D|13G|Form 3|Form 4|Item 2.02|Item 4.02",
+        "10-K|10-Q|8-K|20-F|6-K|10-K/A|S-1|S-4|13D|13G|Form 8K|Form 10K|10Q|Form 3|Form 4|Item 2.02|Item 4.02",
         "Chapter 7|Chapter 11|Tier 1|Tier 2|Class A|Class B|P/E|P/B|T+1|T+2|1Q24|2Q24|hasnt paid|has paid",
     ],
 )

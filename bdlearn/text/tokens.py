@@ -67,12 +67,15 @@ SHORT_FORMS = [
     (re.compile(r"([$€£¥₹]) {0,2}-(?=\.?\d)"), r" -\1"),  # $-4 is -$4
 ]
 TOKEN = re.compile(
-    rf"""(?P<name>
+    rf"""(?![ ,.])(?:                                         # most places start nothing,
+        [a-z][a-z]++(?![\w+-]|[ ]\d)                          # and most tokens are plain words
+      | (?P<name>
           (?:a{{1,3}}|b{{1,3}}|c{{1,3}}|a-1|f1)(?:\+(?![\w+])|-(?!\w|-(?!rated)))   # bbb+, but not bbb-rated
         | (?:\d\d?-[a-z](?:/a)?|[a-z]-\d\d?(?![.,]\d|%)|t\+\d)(?=s?\b)              # 10-k, s-1, t+2
         | (?:13[dfg]|14[ac]|144a)\b | \d{{3}}\([a-z]\)                              # 13f, 401(k)
         | (?:chapter|tier|level|stage|phase|scope|form|section|rule|basel|ifrs|ias|asc)
           [ -]\d{{1,3}}\b(?![.,]\d|-[a-z]\b|\(|{UNIT})                              # chapter 11
+        | (?:10q|(?<=form[ ])\d\d?[kf]|\d\d?[kf](?=[ ]filing))\b                    # a bare 10k is an amount
         | item[ ]\d\.\d\d\b )
       | (?P<unit>(?<=\d)[kmbxpc]\b)
       | [^\W\d_]\w*+                                          # a word
@@ -81,7 +84,7 @@ TOKEN = re.compile(
       | (?<![<>])<(?![<>]|-+\s) | (?<![<>=-])>(?![<>])        # a comparison, but no arrow
       | (?<![\w%).+—-])[-+—](?=(?:{CURRENCY})?\.?\d)          # a sign, but not the dash of 2023-24
       | \((?={CURRENCY}{AMOUNT}(?:{UNIT})?\)|{AMOUNT}{UNIT}\))  # (12%) may be a loss or an aside
-    """,
+    )""",
     re.VERBOSE,
 )
 
@@ -111,7 +114,7 @@ def _spelling(token: str, kind: str | None) -> str:
         return f"unit_{token}"
     if kind == "name":
         return "_".join(re.findall(r"\w+", re.sub("-$", " minus", token).replace("+", " plus ")))
-    return SIGNS.get(token.replace("—", "-"), token)
+    return SIGNS["-"] if token == "—" else SIGNS.get(token, token)
 
 
 @lru_cache(maxsize=4096)
