@@ -183,6 +183,9 @@ LINES = {
     "lineplot": (lambda: sns.lineplot(LONG, **BY_DEPTH, hue="rows", marker="o", ax=ax()), RIGHT),
     "lineplot styles": (lambda: sns.lineplot(LONG, **BY_DEPTH, style="rows", ax=ax()), RIGHT),
     "scatterplot": (lambda: sns.scatterplot(LONG, **BY_DEPTH, hue="rows", ax=ax()), RIGHT),
+    "scatterplot shapes": (lambda: sns.scatterplot(LONG, **BY_DEPTH, style="rows", ax=ax()), RIGHT),
+    "plotnine shapes": (lambda: gg(LONG, p9.geom_point(), **BY_DEPTH, shape="rows"), RIGHT),
+    "shapes swapped": (lambda: sns.scatterplot(SWAPPED, **BY_DEPTH, style="rows", ax=ax()), "wrong names"),
     "pointplot": (lambda: sns.pointplot(LONG, **BY_DEPTH, hue="rows", ax=ax()), RIGHT),
     "relplot": (lambda: sns.relplot(LONG, **BY_DEPTH, hue="rows", kind="line"), RIGHT),
     "relplot panels": (lambda: sns.relplot(LONG, **BY_DEPTH, col="rows", kind="line"), RIGHT),
@@ -340,3 +343,12 @@ def test_names_are_misplaced_exactly_when_they_have_moved(ours, random):
     ours = list(dict.fromkeys(name.lower().replace("+", "") for name in ours))
     theirs = random.sample(ours, len(ours))
     assert names.misplaced(theirs, ours, np.eye(len(ours), dtype=bool), False) == (theirs != ours)
+
+
+def test_bars_over_dates():
+    sales = pd.Series([3.0, 5, 2, 8], pd.date_range("2024-01-31", periods=4, freq="ME"), name="sales")
+    solution = sales.plot.bar(ax=ax(), xlabel="x")
+    assert_told(Plot(), solution, mpl(("bar", sales.index, sales, 20)), RIGHT)
+    assert_told(Plot(), solution, mpl(("bar", sales.index.strftime("%b %y"), sales)), RIGHT)
+    assert_told(Plot(), solution, gg(sales.reset_index(), p9.geom_col(), x="index", y="sales"), RIGHT)
+    assert_told(Plot(), solution, mpl(("bar", sales.index[::-1], sales, 20)), "wrong names")

@@ -27,12 +27,13 @@ def read_plot(plot: Any) -> Drawing | None:
 
 def _axes_of(plot: Any) -> list[Axes]:
     if isinstance(plot, FigureBase):
-        return [panel for panel in plot.axes if not hasattr(panel, "_colorbar")]
+        panels: Any = plot.axes
+        return [panel for panel in panels if not hasattr(panel, "_colorbar")]
     if isinstance(plot, Artist):
         if not isinstance(plot.axes, Axes):
             return []
-        own = plot.axes
-        sharing: list[Any] = list(own.get_shared_x_axes().get_siblings(own))
+        own: Any = plot.axes
+        sharing = own.get_shared_x_axes().get_siblings(own)
         twins = [other for other in sharing if other.get_position().bounds == own.get_position().bounds]
         return list(dict.fromkeys([own, *twins]))
     if isinstance(plot, list | tuple | np.ndarray | pd.Series):

@@ -25,12 +25,13 @@ class Heights(NamedTuple):
 
     @classmethod
     def of_points(cls, traces: list[Trace]) -> "Heights":
-        points = {}  # a line through its own dots shows each point once
+        points: dict[tuple[int, float], tuple[float, str, str]] = {}
+        # A line through its own dots shows each point once.
         for trace in traces:
             for number, point in enumerate(trace["points"]):
                 place, value = point[::-1] if trace["lying"] else point
                 name = trace["places"][number] if trace["places"] else f"{place:.10g}"
-                points[round(place), value, trace["series"]] = (value, name, trace["series"])
+                points.setdefault((round(place), value), (value, name, trace["series"]))
         return cls._of(list(points.values()))
 
     @classmethod

@@ -1,22 +1,25 @@
 """Name a mark as a reader does: by the legend entry that looks like it."""
 
 from collections import Counter
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
-from matplotlib.collections import Collection
+from matplotlib.collections import Collection, PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.offsetbox import DrawingArea, PackerBase, TextArea
 from matplotlib.patches import Patch
+from matplotlib.path import Path
 
 
 class Look(NamedTuple):
     colour: str
     pattern: str = ""  # dashes or hatching
-    marker: str = ""
+    marker: bytes = b""
 
 
 def looks_of(artist: Any) -> list[Look]:
@@ -25,7 +28,9 @@ def looks_of(artist: Any) -> list[Look]:
         hollow = artist.get_markerfacecolor() == "none"
         only_markers = artist.get_linestyle() == "None" or np.size(artist.get_xdata()) == 1
         colour = artist.get_markerfacecolor() if only_markers and not hollow else artist.get_color()
-        return [Look(to_hex(colour), str(artist.get_linestyle()), str(artist.get_marker()))]
+        marker = MarkerStyle(artist.get_marker())
+        shape = _shape(marker.get_path().transformed(marker.get_transform()))
+        return [Look(to_hex(colour), str(artist.get_linestyle()), shape)]
     if isinstance(artist, Patch):
         colour = artist.get_facecolor() if artist.get_fill() else artist.get_edgecolor()
         return [Look(to_hex(colour), artist.get_hatch() or "")]
@@ -34,7 +39,17 @@ def looks_of(artist: Any) -> list[Look]:
     artist.update_scalarmappable()  # otherwise done only when the figure is drawn
     colours: Any = artist.get_facecolor() if len(artist.get_facecolor()) else artist.get_edgecolor()
     codes = {colour: to_hex(colour) for colour in set(map(tuple, colours))}
-    return [Look(codes[tuple(colour)]) for colour in colours] or [Look("")]
+    fills = [codes[tuple(colour)] for colour in colours] or [""]
+    shapes = list(map(_shape, artist.get_paths())) if isinstance(artist, PathCollection) else []
+    count = max(len(fills), len(shapes))
+    return [
+        Look(fill, "None" if shapes else "", shape)
+        for fill, shape in islice(zip(cycle(fills), cycle(shapes or [b""])), count)
+    ]
+
+
+def _shape(marker: Path) -> bytes:
+    return np.asarray(marker.vertices, dtype=float).round(3).tobytes()
 
 
 class Legend:

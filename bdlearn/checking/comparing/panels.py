@@ -36,6 +36,8 @@ class Panel:
         for axis, ticks in enumerate(self.ticks):
             if self.ggplot and self.ggplot.is_warped(axis):
                 ticks.words = None
+            elif self.ggplot and "date" in type(self.ggplot.scale(axis)).__name__:
+                ticks.words, ticks.dated = None, True
 
     def read(self) -> None:
         if grids := self._grids():
@@ -114,7 +116,7 @@ class Panel:
             # axhline and its kin are guides, not data
             if not (len(points) and line.get_visible() and line.get_transform() == self.axes.transData):
                 continue
-            if _is_error_bar(points, look):
+            if _is_error_bar(points, line.get_marker()):
                 continue
             if line.get_drawstyle() != "default":
                 stairs = _stairs(line.get_path().vertices)
@@ -236,10 +238,11 @@ def _stairs(outline: Any) -> list[np.ndarray]:
     return max(standing, lying, key=len)
 
 
-def _is_error_bar(points: np.ndarray, look: Look) -> bool:
+def _is_error_bar(points: np.ndarray, marker: Any) -> bool:
+    """Its caps are either markers, or strokes with gaps between them."""
     gaps = np.flatnonzero(np.isnan(points).any(axis=1))
-    in_dashes = len(gaps) > 0 and np.diff([-1, *gaps, len(points)]).max() <= 3 and look.marker in ("None", "")
-    return bool(in_dashes) or (look.pattern == "None" and look.marker in ("_", "|"))
+    in_strokes = len(gaps) > 0 and np.diff([-1, *gaps, len(points)]).max() <= 3
+    return str(marker) in (("_", "|", "None", "") if in_strokes else ("_", "|"))
 
 
 def _middles(edges: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Read a place on an axis as a reader does: by the ticks."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axis import Axis
 from matplotlib.category import StrCategoryLocator
 from matplotlib.dates import DateLocator, num2date
@@ -13,6 +14,7 @@ class Ticks:
     def __init__(self, axis: Axis, shown: bool) -> None:
         locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
         self.dated = isinstance(locator, DateLocator)
+        self.freq = getattr(locator, "freq", None)  # pandas counts months, say, and not days
         self.words: dict[float, str] | None = None  # None: a scale, on which a place is its own number
         if not shown or isinstance(locator, NullLocator) or isinstance(formatter, NullFormatter):
             self.words = {}
@@ -45,6 +47,8 @@ class Ticks:
         if self.dated:
             return [f"{date:%Y-%m-%d %H:%M}" for date in num2date(places)]
         whole = np.round(places)
+        if self.freq:
+            return [str(pd.Period(ordinal=int(place), freq=self.freq)) for place in whole]
         side_by_side = len(set(zip(whole, series, strict=True))) == len(places) > len(set(whole))
         return [f"{place + 0:.10g}" for place in (whole if side_by_side else places.round(9))]
 
