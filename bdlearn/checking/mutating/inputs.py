@@ -132,8 +132,8 @@ def _boundaries(part: Part, habit: Habits, marks: list[float], chance: random.Ra
         if round(mark, min(habit.decimals, 4)) == mark:
             for why, value in [
                 ("a boundary", mark),
-                ("near a boundary", mark - step),
-                ("near a boundary", mark + step),
+                ("a boundary's neighbour", mark - step),
+                ("a boundary's neighbour", mark + step),
             ]:
                 if habit.allow(value := type(item)(round(value, 4))):
                     yield why, place, value
