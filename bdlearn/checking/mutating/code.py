@@ -152,7 +152,7 @@ def _rebuilt(node: Any, swap: Callable[[Any], Any]) -> Any:
 def _name(old: ast.AST, new: ast.AST, parents: dict[ast.AST, ast.AST]) -> str:
     """`before -> after`, with enough of the code around a bare name or number to find it by."""
     around = old
-    while len(ast.unparse(around)) < 12 and isinstance(parents[around], ast.expr | ast.keyword | ast.Assign):
+    while len(ast.unparse(around)) < 7 and isinstance(parents[around], ast.expr | ast.keyword | ast.Assign):
         around = parents[around]
     changed = _rebuilt(around, lambda node: new if node is old else node)
     before, after = (ast.unparse(node).splitlines()[0] for node in (around, changed))

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -30,6 +30,7 @@ from bdlearn.checking.mutating.siblings import sibling_arguments, sibling_column
 
 OTHER_SEEDS = range(1, 7)
 MOST_INPUTS, FEWEST_INPUTS = 400, 10
+SECONDS_A_MUTANT = 30  # a last resort: the count of work keeps a hunt far below it
 ONLY = ("(in the notebook, not for the grader)", "(for the grader, not in the notebook)")
 
 
@@ -87,6 +88,17 @@ class Trial:
         return "\n".join([*lines, f"  where the solution gives {_brief(self.key.expected[0].value)}"])
 
 
+def _outcomes(function: Any, trials: Sequence[Trial]) -> list[str | None]:
+    """Each result as text, or None for an error. Far quicker than a check, which only a difference needs."""
+    found: list[str | None] = []
+    with suppress(TookTooLong, TookTooMuchMemory), time_limit(SECONDS_A_MUTANT, gigabytes=1):
+        for trial in trials:
+            found.append(None)
+            with suppress(Exception), repeatably():
+                found[-1] = repr(plain.encode(function(*deepcopy(trial.arguments))))
+    return found
+
+
 def _is_undefined(result: Any) -> bool:
     if isinstance(result, pd.DataFrame | pd.Series | np.ndarray):
         result = np.asarray(result).tolist()
@@ -134,8 +146,11 @@ class FunctionHunt:
             else:
                 passing.append((change.name, mutant))
         further = self._further(runs // (len(passing) + 1)) if passing else []
+        usual = _outcomes(unchanged, further)
         for name, mutant in passing:
-            proof = next((trial for trial in further if trial.refuses(mutant) and trial.is_fair), None)
+            outcomes = zip(further, _outcomes(mutant, further), usual, strict=False)
+            suspects = [trial for trial, theirs, ours in outcomes if ours is not None and theirs != ours]
+            proof = next((trial for trial in suspects if trial.refuses(mutant) and trial.is_fair), None)
             yield name, Fate(proof.evidence) if proof else EQUIVALENT
         yield from self._spoilt_results()
 
@@ -184,11 +199,13 @@ class FunctionHunt:
             return  # under a rule, another arrangement may be right too
         for name, spoil in results.SPOILERS.items():
             mutant = _spoiling(self.exercise.solution, spoil)
-            trials = sorted(self.own[0], key=lambda trial: _size(trial.arguments))
-            harmed = (t for t in trials if spoil(t.key.expected[0].value, t.arguments) is not None)
-            if proof := next(harmed, None):
-                caught = all(self._refusal(mutant, place) for place in (0, 1))
-                yield name, CAUGHT if caught else Fate(proof.evidence)
+            harmed = [
+                [trial for trial in own if spoil(trial.key.expected[0].value, trial.arguments) is not None]
+                for own in self.own
+            ]
+            missed = [own[0] for own in harmed if own and not any(trial.refuses(mutant) for trial in own)]
+            if any(harmed):
+                yield name, Fate(missed[0].evidence) if missed else CAUGHT
 
 
 def _spoiling(solution: Any, spoil: results.Spoiler) -> Callable[..., Any]:

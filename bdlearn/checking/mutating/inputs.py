@@ -124,8 +124,10 @@ def _ties(part: Part, others: list[Part], habit: Habits, chance: random.Random) 
 
 def _boundaries(part: Part, habit: Habits, marks: list[float], chance: random.Random) -> Iterator[Edit]:
     step = 10.0 ** -min(habit.decimals, 4)
-    for mark in marks:
-        place = chance.randrange(len(part.items))
+    places = range(len(part.items))
+    for mark, place in [
+        (mark, place) for mark in marks for place in chance.sample(places, min(3, len(places)))
+    ]:
         item = part.items[place]
         if type(item) not in (int, float) or not np.isfinite(item):
             continue
