@@ -173,3 +173,9 @@ def test_a_learners_check_makes_no_mutants():
         "sys.exit(any('mutating' in name for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_demonstration_that_the_rule_cannot_judge_is_no_input():
+    kind = function("([31, 2],)", "returns=Rule(lambda count, days: None if days[1] else 'No.')")
+    key = Key(sheet(LATE + "\nanswer([4])", kind).load("t.x"))
+    assert len(key.cases) == 1 and key.check(key.exercise.solution)

@@ -1,5 +1,6 @@
 """Try mutants of an answer that takes no inputs: a value, a plot or a model."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -13,7 +14,7 @@ from bdlearn.checking.key import Key
 from bdlearn.checking.kinds.base import Kind
 from bdlearn.checking.kinds.values import Value
 from bdlearn.checking.mutating import results
-from bdlearn.checking.mutating.code import AnswerCode
+from bdlearn.checking.mutating.code import AnswerCode, Change
 from bdlearn.checking.mutating.effort import affordable_runs, most_mutants
 from bdlearn.checking.mutating.findings import CAUGHT, EQUIVALENT, Fate, Unrepeatable
 from bdlearn.checking.mutating.siblings import sibling_columns
@@ -78,7 +79,13 @@ def _mutants(key: Key, code: AnswerCode) -> Iterator[tuple[str, Any]]:
     if not key.check(code.attempt(None, key.kind.seconds)):
         raise Unrepeatable
     tables = (code.variables.get(name) for name in sorted(code.cell.uses))
-    if changes := code.changes(sibling_columns(tables), {}):
+    if changes := [change for change in code.changes(sibling_columns(tables), {}) if not _mistypes(change)]:
         runs = affordable_runs(lambda: key.check(code.answer()))
         for change in changes[: most_mutants(runs)]:
             yield change.name, code.attempt(change, key.kind.seconds)
+
+
+def _mistypes(change: Change) -> bool:
+    """A figure copied from the prompt and a little off is no slip of method, and a tolerance is meant to allow it."""
+    value = change.old.value if isinstance(change.old, ast.Constant) else None
+    return isinstance(value, float) or (isinstance(value, int) and value >= 20)

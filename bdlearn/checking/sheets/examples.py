@@ -6,12 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bdlearn.checking import plain
 from bdlearn.checking.containment import TookTooLong, quietly, repeatably, time_limit
 from bdlearn.checking.exercise import Exercise
+from bdlearn.checking.kinds.base import Case
 from bdlearn.checking.kinds.function import Function
 from bdlearn.checking.sheets.cells import Cell
 
@@ -34,8 +36,11 @@ def add_examples(sheet: "Sheet", card: "Card", exercise: Exercise) -> None:
                 text = _encoded_arguments(call, exercise, _variables(sheet, card, exercise, call))
                 if len(text) > (LARGEST_IN_PROMPT if in_prompt else LARGEST_IN_CELL) or '"opaque"' in text:
                     raise ValueError("it is too large, or is not plain data")
-                plain.encode(exercise.solution(*plain.decode(json.loads(text))))
-            examples[text] = plain.decode(json.loads(text))
+                arguments = plain.decode(json.loads(text))
+                result = plain.decode(plain.encode(exercise.solution(*deepcopy(arguments))))
+                if exercise.kind.fault(result, result, Case(arguments)):
+                    raise ValueError("the rule refuses the solution on it")
+            examples[text] = arguments
         except (Exception, TookTooLong) as error:
             if in_prompt:
                 exercise.examples_left_out.append(f"`{ast.unparse(call)}` is not among the inputs: {error}")
