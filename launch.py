@@ -197,7 +197,7 @@ def prepare(folder: Path, extras: str, compiled: bool) -> None:
             "compileall",
             "-qq",
             "-j0",
-            folder / ("Lib" if WINDOWS else "lib"),
+            folder / "lib",
         )
         (folder / f"compiled{extras}").write_text(wanted)
 
@@ -236,7 +236,9 @@ def main(arguments: "list[str]") -> "int | str":
 
     folder = environment()
     command = arguments[0] if arguments else "start"
-    prepare(folder, "[all]" if command == "test" else "", compiled=command in ("test", "grade"))
+    prepare(
+        folder, "[all]" if command == "test" else "", compiled=command in ("test", "grade") and not WINDOWS
+    )
     activate(folder)
     python = str(python_in(folder))
     if command == "test":

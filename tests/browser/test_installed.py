@@ -1,7 +1,9 @@
-"""The built wheel, in a new environment away from the checkout, as a learner meets it."""
+"""The built wheel and the launcher, each in a new environment away from the checkout, as a learner meets them."""
 
 import os
+import shutil
 import subprocess
+import sys
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -70,3 +72,24 @@ def test_a_notebook_that_needs_an_extra_gives_the_command(installed):
     output = installed.run_cell(0)
     expect(output).to_contain_text("%pip install")
     expect(output).not_to_contain_text("Traceback")
+
+
+def test_the_wheel_has_the_share_prices(installed):
+    installed.close_all()
+    installed.new_notebook("from bdlearn.data import load_stock_prices\nload_stock_prices().shape")
+    expect(installed.run_cell(0)).to_contain_text("(8313, 20)")
+
+
+def test_in_the_launched_jupyterlab_the_commands_are_ours(browser, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    clone = shutil.copytree(
+        course.ROOT, tmp_path / "Zoë B", ignore=shutil.ignore_patterns(".*", "__pycache__")
+    )
+    command = [sys.executable, clone / "launch.py"]
+    subprocess.run([*command, "--help"], check=True)
+    with serve(command, tmp_path, browser) as lab:
+        where = "import shutil; print(shutil.which('bdlearn'))"
+        lab.new_notebook("!pip --version", "%pip --version", where, "!bdlearn status")
+        for cell in range(3):
+            expect(lab.run_cell(cell)).to_contain_text(str(clone / ".venv"))
+        expect(lab.run_cell(3)).to_contain_text(f"Workspace: {lab.root}")
