@@ -96,7 +96,7 @@ def test_the_lock_is_up_to_date():
 @pytest.mark.parametrize("name", computers(0))
 def test_the_lock_has_a_wheel_of_everything(name, python):
     assert without_wheels(locked(), computers(int(launch.OLDEST_MACOS))[name], python) == set()
-    # The extras need macOS 14. PySpark is pure Python, and has only a source archive.
+    # PyTorch needs macOS 14. PySpark is pure Python, and has only a source archive.
     assert without_wheels(locked("--all-extras"), computers(14)[name], python) <= {"pyspark"}
 
 
