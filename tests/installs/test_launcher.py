@@ -6,6 +6,8 @@ from importlib import metadata
 
 import pytest
 
+from launch import python_in
+
 
 @pytest.fixture(scope="module")
 def run(clone, variables):
@@ -39,7 +41,7 @@ def test_the_prices_come_without_solvers(clone, libraries, run):
     installed = {package.name.lower() for package in metadata.distributions(path=[str(libraries)])}
     assert "pandas" in installed and not installed & {"skfolio", "cvxpy-base", "clarabel", "plotly"}
     code = "from bdlearn.data import load_stock_prices as load; print(load().shape)"
-    assert run(next(clone.glob(".venv/*/python*")), "-c", code).strip() == "(8313, 20)"
+    assert run(python_in(clone / ".venv"), "-c", code).strip() == "(8313, 20)"
 
 
 def test_no_solution_lies_among_the_libraries(libraries):
