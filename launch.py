@@ -129,8 +129,8 @@ def must(*command: "str | Path") -> None:
 
 def make_environment(folder: Path) -> None:
     """An environment with pip and uv in it."""
-    python = python_in(folder)
-    if not suits([str(python)]):
+    python = str(python_in(folder))
+    if not suits([python]):
         if not find_spec("pip") and not find_spec("ensurepip"):
             sys.exit(f"This Python has no pip. Run: sudo apt install python3.{sys.version_info[1]}-venv")
         must(sys.executable, "-m", "venv", "--clear", "--without-pip", folder)
@@ -152,7 +152,7 @@ def has_recent_pip() -> bool:
 
 
 def install(folder: Path, extras: str) -> None:
-    python = python_in(folder)
+    python = str(python_in(folder))
     uv = [python, "-m", "uv", "pip", "install", "--python", python, "--system-certs"]
     pip = [python, "-m", "pip", "install", "--disable-pip-version-check"]
     locked = ["--constraint", LOCK.name]
