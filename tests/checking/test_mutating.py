@@ -179,3 +179,12 @@ def test_a_demonstration_that_the_rule_cannot_judge_is_no_input():
     kind = function("([31, 2],)", "returns=Rule(lambda count, days: None if days[1] else 'No.')")
     key = Key(sheet(LATE + "\nanswer([4])", kind).load("t.x"))
     assert len(key.cases) == 1 and key.check(key.exercise.solution)
+
+
+def test_another_exercises_line_in_the_same_cell_is_left_alone():
+    own = "part = 3 + 4  # SOLUTION\nanswer = part * 2  # SOLUTION"
+    assert (
+        hunt(sheet(own + "\nother = 5 - 1  # SOLUTION", "Value()")).made
+        == hunt(sheet(own, "Value()")).made
+        == 8
+    )

@@ -21,7 +21,19 @@ NAME_WIDTH = 60
 # These settle how a result is reached or how it looks, and a learner may set them otherwise.
 FREE_CALLS = {"seed", "default_rng", "print", "subplots", "figure", "legend", "axhline", "axvline"}
 FREE_OPTIONS = {
-    *("random_state", "seed", "n_jobs", "max_iter", "maxfev", "tol", "n_init", "verbose", "strict"),
+    *(
+        "random_state",
+        "seed",
+        "n_jobs",
+        "max_iter",
+        "maxfev",
+        "tol",
+        "n_init",
+        "p0",
+        "x0",
+        "verbose",
+        "strict",
+    ),
     *("bins", "figsize", "color", "cmap", "vmin", "vmax", "label", "xlabel", "ylabel", "title", "ax"),
 }
 
@@ -41,10 +53,22 @@ class AnswerCode:
 
     def _marked(self, node: ast.AST) -> Iterator[ast.AST]:
         for child in ast.iter_child_nodes(node):
-            if not _is_free(child):
+            if not _is_free(child) and not self._is_another_answer(child):
                 if getattr(child, "lineno", None) in self.lines:
                     yield child
                 yield from self._marked(child)
+
+    def _is_another_answer(self, node: ast.AST) -> bool:
+        """One cell may set the answers of several exercises."""
+        if not (isinstance(node, ast.Assign | ast.FunctionDef) and node in self.cell.tree.body):
+            return False
+        statement = Cell("code", ast.unparse(node))
+        names = [name for name in ast.walk(self.cell.tree) if isinstance(name, ast.Name)]
+        read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        return self.variable not in statement.uses and not (statement.binds | statement.alters) & {
+            self.variable,
+            *read,
+        }
 
     def changes(self, columns: Siblings, variables: Siblings) -> list[Change]:
         """Every change, with the families taking turns, so that the first few are a fair sample."""

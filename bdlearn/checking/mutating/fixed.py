@@ -86,6 +86,8 @@ def _mutants(key: Key, code: AnswerCode) -> Iterator[tuple[str, Any]]:
 
 
 def _mistypes(change: Change) -> bool:
-    """A figure copied from the prompt and a little off is no slip of method, and a tolerance is meant to allow it."""
+    """A figure a little off, or cut short, is no slip of method: a tolerance is meant to allow it."""
+    if isinstance(change.new, ast.BinOp) and isinstance(change.new.op, ast.FloorDiv):
+        return isinstance(change.new.right, ast.Constant)
     value = change.old.value if isinstance(change.old, ast.Constant) else None
     return isinstance(value, float) or (isinstance(value, int) and value >= 20)

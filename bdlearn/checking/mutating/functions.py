@@ -107,7 +107,8 @@ def _is_undefined(result: Any) -> bool:
 
 def _brief(value: Any) -> str:
     if isinstance(value, pd.DataFrame | pd.Series):
-        return ("\n" + value.to_string(max_rows=8)).replace("\n", "\n    ")
+        narrow = value.iloc[:, :8] if isinstance(value, pd.DataFrame) else value
+        return ("\n" + narrow.to_string(max_rows=8)).replace("\n", "\n    ")
     text = preview(value)
     return (text if len(text) <= 300 else text[:300] + " ...").replace("\n", "\n    ")
 
