@@ -183,7 +183,7 @@ class FunctionHunt:
 
     def _landmarks(self, arguments: Arguments) -> list[float]:
         """The solution's constants, and the numbers that it compares on this input."""
-        met = [node.value for node in self.code.nodes if isinstance(node, ast.Constant)]
+        met: list[Any] = [node.value for node in self.code.nodes if isinstance(node, ast.Constant)]
 
         def see(side: Any) -> Any:
             if len(met) < 200:
