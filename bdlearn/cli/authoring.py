@@ -95,8 +95,9 @@ def build(options: argparse.Namespace) -> None:
     from bdlearn.checking.sheets import building
     from bdlearn.checking.sheets.installing import install_address
     from bdlearn.checking.sheets.lessons import build_lessons
-    from bdlearn.grading.preview import rehearse
+    from bdlearn.grading.rehearsal import rehearse
     from bdlearn.teaching.assignments import load_assignments, write_in_borrowed
+    from bdlearn.teaching.editions import record_handouts
     from bdlearn.teaching.sealing import sealed_handout
 
     root = options.course.resolve()
@@ -107,5 +108,10 @@ def build(options: argparse.Namespace) -> None:
         for path in write_in_borrowed(root):
             print(f"{path.name}: borrowed exercises written in. Reload it if you have it open.")
         handout = partial(sealed_handout, address=install_address(root))
-        building.build(load_assignments(root), root / "exercises", options.only, handout, rehearse)
-        print(f"Hand out the notebooks in {root / 'exercises'}. Keep solutions/ to yourself.")
+        sheets = load_assignments(root)
+        record_handouts(root)  # before they are replaced
+        try:
+            building.build(sheets, root / "exercises", options.only, handout, rehearse)
+        finally:
+            record_handouts(root)
+        print(f"Hand out what is in {root / 'exercises'}. Keep solutions/ to yourself.")

@@ -17,14 +17,14 @@ def add_commands(commands: Commands) -> None:
 
 def check(options: argparse.Namespace) -> None:
     from bdlearn.checking.verdict import HEADINGS
-    from bdlearn.grading.intake.submitted import read_notebook
     from bdlearn.grading.preview import preview
 
     if not options.notebook.is_file():
         near = sorted(options.notebook.parent.glob(f"{glob.escape(options.notebook.stem)}*.ipynb"))
         advice = f"Did you mean {near[0]}?" if near else "Give the path of one .ipynb file."
         raise BdlearnError(f"There is no notebook at {options.notebook.absolute()}. {advice}")
-    result, worth = preview(read_notebook(options.notebook.read_bytes()))
+    seen = preview(options.notebook)
+    result, worth = seen.result, seen.worth
     width = max(map(len, worth), default=0)
     for answer in result.answers:
         verdict = answer.verdict
@@ -32,10 +32,12 @@ def check(options: argparse.Namespace) -> None:
         print(
             f"{HEADINGS[verdict.status][0]:17}{answer.exercise_id:{width}}  {points}/{worth[answer.exercise_id]:g}"
         )
-        for remark in [verdict.message] * (verdict.status == "failed") + list(answer.notes):
+        for remark in [verdict.message, *answer.notes] if verdict.status == "failed" else answer.notes:
             print(indent(remark, "    "))
     if result.notes:
         print("", *result.notes, sep="\n")
+    for warning in seen.warnings:
+        print(f"\nWarning: {warning}")
     undecided = sum(
         worth[answer.exercise_id] for answer in result.answers if answer.verdict.status == "recorded"
     )

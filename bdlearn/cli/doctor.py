@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -182,9 +183,13 @@ def _extras() -> Finding:
 def _confinement() -> Finding:
     """Lacking it is no fault for a learner, as only `bdlearn grade` needs it."""
     from bdlearn.grading.running.confinement import require_confinement
+    from bdlearn.grading.running.limits import Limits
+    from bdlearn.grading.running.pool import Pool
 
     try:
         require_confinement()
+        with closing(Pool(1, Limits(), confined=True)) as pool:
+            pool.prove()
     except BdlearnError as error:
         return Finding(f"only instructors need it. {error}")
     return Finding("works, so this computer can grade")

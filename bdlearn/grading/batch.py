@@ -6,25 +6,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
-from bdlearn.checking.sheets.sheet import STUDENT_ID, Sheet
-from bdlearn.grading import grader
-from bdlearn.grading.intake.collecting import Piece, Portfolio, portfolios, read_pieces
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.collecting import Piece, portfolios, read_pieces
 from bdlearn.grading.intake.roster import Roster, read_roster
-from bdlearn.grading.intake.submitted import read_notebook
 from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.grading.reports.choosing import assignments_set, rows_for
 from bdlearn.grading.reports.gradebook import Row, gradebook_csv
 from bdlearn.grading.reports.marks import MarksFile
 from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.pages import Pages, name_pages
-from bdlearn.grading.reports.result_store import ResultStore, key_for
+from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.upload import Upload, fill_export, named_column
 from bdlearn.grading.reports.wording import counted
 from bdlearn.grading.running.limits import Limits
+from bdlearn.grading.runs import Runs
 from bdlearn.support.errors import BdlearnError
-from bdlearn.support.files import digest
 
 
 @dataclass(frozen=True)
@@ -62,9 +58,16 @@ def grade_class(batch: Batch) -> Summary:
         path.parent == output.root and path.name.startswith(("upload", "gradebook.")) for path in roster_files
     ):
         raise BdlearnError(f"{batch.roster} is a file that grading replaces. Give the platform's own export.")
+    with output.locked():
+        return _grade_into(output, batch, sources, roster, column)
+
+
+def _grade_into(
+    output: Output, batch: Batch, sources: list[Path], roster: Roster | None, column: int | None
+) -> Summary:
     MarksFile(output)  # so that a slip in it shows before the wait
     store = ResultStore(output)
-    not_work = [output.root, *roster_files, *(path.resolve() for path in batch.private)]
+    not_work = [output.root, *(path.resolve() for path in [batch.roster, *batch.private] if path)]
 
     with ExitStack() as zips:
         pieces = read_pieces(sources, batch.sheets, roster, zips, not_work)
@@ -76,8 +79,8 @@ def grade_class(batch: Batch) -> Summary:
         whose = WhoseFile(output.root)
         everyone = portfolios(pieces, roster, whose)
         whose.save()
-        runs = _Runs(batch, everyone, roster, store)
-        notebooks_run = runs.run_missing([*sources, *not_work])
+        runs = Runs(everyone, roster, store, batch.limits, batch.confined)
+        notebooks_run = runs.run_missing(batch.workers, private=[*sources, *not_work])
 
     expected = [batch.assignment] if batch.assignment else assignments_set(everyone)
     rows = [row for portfolio in everyone for row in rows_for(portfolio, expected, store, runs.key)]
@@ -107,69 +110,6 @@ def _only(assignment: Sheet, piece: Piece) -> Piece:
     )
 
 
-class _Runs:
-    """Each notebook's result has a key, made of everything that the result depends on."""
-
-    def __init__(
-        self, batch: Batch, everyone: Sequence[Portfolio], roster: Roster | None, store: ResultStore
-    ) -> None:
-        self.batch, self.store = batch, store
-        self.pieces = {id(piece): piece for each in everyone for piece in each.pieces if piece.sheet}
-        self.student_ids: dict[int, list[str]] = defaultdict(list)  # of a whole group, for a group's notebook
-        for each in everyone:
-            for piece in each.pieces:
-                self.student_ids[id(piece)] += each.ids
-        # A roster stays the same when late work comes in, and so spares regrading the rest.
-        self.classmates = sorted(roster.ids if roster else {name for each in everyone for name in each.ids})
-        self.sheets = {piece.sheet.id: piece.sheet for piece in self.pieces.values() if piece.sheet}
-        self.personal = {
-            name for name, s in self.sheets.items() if any(STUDENT_ID in c.source for c in s.cells)
-        }
-        self.versions = {
-            name: key_for(
-                name,
-                grader.grading_version(sheet, batch.limits),
-                batch.confined,
-                self.classmates if name in self.personal else (),
-            )
-            for name, sheet in self.sheets.items()
-        }
-
-    def key(self, piece: Piece) -> str:
-        assert piece.sheet
-        whose = self.student_ids[id(piece)] if piece.sheet.id in self.personal else ()
-        return key_for(self.versions[piece.sheet.id], piece.digest, whose)
-
-    def run_missing(self, private: Sequence[Path]) -> int:
-        by_key = {self.key(piece): piece for piece in self.pieces.values()}
-        missing = {key: piece for key, piece in by_key.items() if self.store.find(key) is None}
-        if not missing:
-            return 0
-        needed = {piece.sheet.id: piece.sheet for piece in missing.values() if piece.sheet}
-        with grader.Grader(
-            list(needed.values()),
-            confined=self.batch.confined,
-            workers=self.batch.workers,
-            limits=self.batch.limits,
-            private=private,
-            classmates=self.classmates,
-        ) as runner:
-            results = runner.grade(self._jobs(missing))
-            for job, result in tqdm(
-                results, "Grading", len(missing), leave=False, unit=" notebooks", disable=None
-            ):
-                self.store.save(job.tag, result)
-        return len(missing)
-
-    def _jobs(self, pieces: dict[str, Piece]) -> Iterator[grader.Job]:
-        for key, piece in pieces.items():
-            assert piece.sheet
-            content = piece.hand_in.file.read()  # again, so that only the notebooks being run are in memory
-            if digest(content) != piece.digest:
-                raise BdlearnError(f"{piece.hand_in.file.path} changed during grading. Run again.")
-            yield grader.Job(key, piece.sheet, read_notebook(content), tuple(self.student_ids[id(piece)]))
-
-
 def _flag_copies(rows: Sequence[Row]) -> None:
     """The very same file from two students who are not a group."""
     senders: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
@@ -178,7 +118,7 @@ def _flag_copies(rows: Sequence[Row]) -> None:
     for row in rows:
         if row.score and not row.is_group_work and (others := len(senders[row.file_digest]) - 1):
             first = next(name for ids, name in senders[row.file_digest].items() if ids != row.sender_ids)
-            more = f" and {counted(others - 1, 'other')}" * (others > 1)
+            more = f" and {counted(others - 1, 'other')}" if others > 1 else ""
             row.flags.append(f"The very same file came from {first}{more}.")
 
 
@@ -187,11 +127,13 @@ def _remarks(rows: Sequence[Row], pieces: Sequence[Piece], left_over: Sequence[s
     if statuses["not recognised"] > statuses["graded"]:
         yield "Most notebooks are not recognised. If they are from your own course, name it with --course."
     if waiting := sum(row.unmarked for row in rows):
-        yield f"Totals are not final: marks.csv lacks a mark for {counted(waiting, 'answer')}."
+        yield f"Totals are not final: marks.csv needs your mark for {counted(waiting, 'answer')}."
+    if in_doubt := sum(row.points_in_doubt for row in rows):
+        yield f"In doubt: {counted(in_doubt, 'point')}, for answers that earned nothing but may be right."
     if left_over:
         yield (
             f"marks.csv keeps {counted(len(left_over), 'mark')} that this run has no place for: "
-            f"{'; '.join(left_over[:10])}{'; …' * (len(left_over) > 10)}."
+            f"{'; '.join(left_over[:10])}{'; …' if len(left_over) > 10 else ''}."
         )
     for piece in [piece for piece in pieces if not piece.hand_in.senders][:10]:
         yield f"Left out {piece.hand_in.file.path}, which names no student. {piece.reason}".strip()

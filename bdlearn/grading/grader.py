@@ -3,27 +3,31 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import bdlearn
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running.confinement import require_confinement
+from bdlearn.grading.running.layout import Handout
 from bdlearn.grading.running.limits import Limits
-from bdlearn.grading.running.planning import Handout, Plan, plan
-from bdlearn.grading.running.pool import Pool
+from bdlearn.grading.running.planning import Plan
+from bdlearn.grading.running.pool import Pool, Run
 from bdlearn.grading.running.trace import Trace
+from bdlearn.grading.scoring.identity import Identity
 from bdlearn.grading.scoring.results import NotebookResult
+from bdlearn.teaching.editions import Editions
 
 # Keys and scoring need pandas, which is put off until the warm parent has begun its own imports.
 if TYPE_CHECKING:
     from bdlearn.grading.scoring.examiners import Examiners
+    from bdlearn.grading.scoring.scorer import Task
 
 __all__ = ["Grader", "Job", "Limits", "grading_version"]
 
@@ -34,6 +38,23 @@ class Job:
     sheet: Sheet
     notebook: StudentNotebook
     student_ids: tuple[str, ...] = ()  # every id by which the platform or the roster knows the student
+    files: Mapping[str, bytes] = field(default_factory=dict)  # handed in with it
+    home: Path | None = None  # its folder, when a student checks it on their own machine
+
+
+class _Assignment(NamedTuple):
+    handout: Handout
+    editions: Editions
+    examiners: "Examiners"
+
+
+@dataclass(frozen=True)
+class _Underway:
+    job: Job
+    identity: Identity
+    tasks: Sequence["Task"]
+    run: Run
+    first_result: NotebookResult | None = None
 
 
 class Grader:
@@ -60,7 +81,7 @@ class Grader:
         self.sheets, self.confined, self.limits, self.hidden = sheets, confined, limits, hidden
         self.private, self.classmates = private, classmates
         self.workers = workers or _cores()
-        self._prepared: dict[Sheet, tuple[Handout, Examiners]] = {}
+        self._prepared: dict[Sheet, _Assignment] = {}
 
     def __enter__(self) -> Self:
         self._pool = Pool(self.workers, self.limits, self.confined, self.private)
@@ -72,52 +93,56 @@ class Grader:
     def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, NotebookResult]]:
         """Yield results as they finish, taking only as many jobs as keep the workers busy."""
         waiting = iter(jobs)
-        running: dict[Future[Trace], tuple[Job, Plan, bool]] = {}
+        running: dict[Future[Trace], _Underway] = {}
         while True:
             for job in islice(waiting, 3 * self.workers - len(running)):
-                handout, keys = self._prepare(job.sheet)
-                steps = plan(job.notebook, handout)
-                running[self._pool.submit(steps, handout, keys.probes({}))] = job, steps, True
+                underway = self._plan(job)
+                running[self._pool.submit(underway.run)] = underway
             if not running:
                 return
             # Windows delivers Ctrl-C only between waits.
             for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                job, steps, first_run = running.pop(future)
-                trace = future.result()
-                if first_run and (again := self._rerun_on_own_inputs(job, steps, trace)):
-                    running[again] = job, steps, False
+                underway, trace = running.pop(future), future.result()
+                result = self._score(underway, trace)
+                if trace.went_on and any(answer.verdict.status == "failed" for answer in result.answers):
+                    # What ran below an error may have spoiled an answer, so try it as the student's kernel ran it.
+                    run = replace(underway.run, stop_at_errors=True)
+                    running[self._pool.submit(run)] = replace(underway, run=run, first_result=result)
                 else:
-                    yield job, self._score(job, steps, trace)
+                    yield underway.job, result
 
-    def _prepare(self, sheet: Sheet) -> tuple[Handout, "Examiners"]:
+    def _assignment(self, sheet: Sheet) -> _Assignment:
         if sheet not in self._prepared:
             handout = Handout.of(sheet)
             self._pool.warm(handout)
             from bdlearn.grading.scoring.examiners import Examiners
 
-            self._prepared[sheet] = handout, Examiners(sheet, self.hidden, self.classmates)
+            examiners = Examiners(sheet, self.hidden, self.classmates)
+            self._prepared[sheet] = _Assignment(handout, Editions(sheet), examiners)
         return self._prepared[sheet]
 
-    def _rerun_on_own_inputs(self, job: Job, steps: Plan, trace: Trace) -> Future[Trace] | None:
-        """A function's inputs may be personal too, and only a run tells which id the notebook sets."""
-        from bdlearn.grading.scoring.identity import Identity
+    def _plan(self, job: Job) -> _Underway:
+        with job.sheet.at_home():
+            handout, editions, examiners = self._assignment(job.sheet)
+            plan = Plan(job.notebook, handout)
+            identity = Identity.of(plan, examiners.personal, job.student_ids)
+            tasks = examiners.tasks(editions.answered_in(job.notebook.code_cells), identity)
+        probes = {task.id: task.examiners[0].probe for task in tasks}
+        return _Underway(job, identity, tasks, Run(plan, probes, identity.for_the_run, job.files, job.home))
 
-        handout, keys = self._prepare(job.sheet)
-        students = Identity(keys, trace, job.student_ids).judged_as()
-        probes, sent = keys.probes(students), trace.request["probes"]
-        differ = any(repr(probes[name]) != repr(sent[name]) for name in students)  # as text, because of NaN
-        return self._pool.submit(steps, handout, probes) if differ else None
+    def _score(self, underway: _Underway, trace: Trace) -> NotebookResult:
+        from bdlearn.grading.scoring.scorer import Scorer, better_reading
 
-    def _score(self, job: Job, steps: Plan, trace: Trace) -> NotebookResult:
-        from bdlearn.grading.scoring.identity import Identity
-        from bdlearn.grading.scoring.scorer import Scorer
-
-        _, keys = self._prepare(job.sheet)
-        identity = Identity(keys, trace, job.student_ids)
-        scorer = Scorer(job.notebook, steps, trace, self.hidden)
-        result = scorer.result(job.sheet.id, keys.tasks(identity.judged_as()))
-        flags = (*result.flags, *identity.flags(result.answers, scorer))
-        return replace(result, flags=flags, typed_student_id=identity.typed_id)
+        job = underway.job
+        with job.sheet.at_home():
+            result = Scorer(underway.run.plan, trace, job.files, self.hidden).result(
+                job.sheet.id, underway.tasks
+            )
+            if underway.first_result:
+                return better_reading(underway.first_result, result)
+            examiners = self._assignment(job.sheet).examiners
+            flags = examiners.identity_flags(underway.identity, result.answers, trace)
+            return replace(result, flags=(*result.flags, *flags))
 
 
 def _cores() -> int:
@@ -125,8 +150,13 @@ def _cores() -> int:
 
 
 def grading_version(sheet: Sheet, limits: Limits) -> str:
-    """Changes with the sheet, the limits, bdlearn's code, Python and every installed library."""
-    return hashlib.sha256(repr((_installation(), sheet.id, sheet.cells, limits)).encode()).hexdigest()
+    """Changes with the sheet, its files, the limits, bdlearn's code, Python and every installed library."""
+    files = [
+        (name, (stat := Path(sheet.folder or "", name).stat()).st_size, stat.st_mtime_ns)
+        for name in sheet.files
+    ]
+    parts = (_installation(), sheet.id, sheet.cells, sheet.earlier_given, files, limits)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 @cache

@@ -1,6 +1,7 @@
 """Fingerprint a file, and write one so that a crash cannot leave half of it."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from bdlearn.support.errors import BdlearnError
@@ -13,7 +14,7 @@ def digest(content: bytes) -> str:
 def write_whole(path: Path, content: bytes) -> None:
     """Write all of it or none of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         draft.write_bytes(content)
         draft.replace(path)

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from bdlearn.study.bank import all_questions, read_questions
 from bdlearn.study.questions import Question
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import write_whole
+from bdlearn.teaching.editions import earlier_given
 
 INCLUDE = re.compile(r"^ *#+ *INCLUDE +(.+)$", re.MULTILINE)
 
@@ -25,10 +27,12 @@ def load_assignments(root: Path) -> list[Sheet]:
         above = [folder for folder in root.absolute().parents[:2] if any(folder.glob("solutions/*.ipynb"))]
         advice = f"Did you mean {above[0]}?" if above else "`bdlearn new DIR` starts one."
         raise BdlearnError(f"{root} is not a course: it has no solutions/*.ipynb. {advice}")
+    earlier = earlier_given(root)
     return [
-        Sheet(
-            sheet.id,
-            tuple(part for cell in sheet.cells for part in _borrowed(cell, sheet.id, root) or [cell]),
+        replace(
+            sheet,
+            cells=tuple(part for cell in sheet.cells for part in _borrowed(cell, sheet.id, root) or [cell]),
+            earlier_given=tuple(map(tuple, earlier.get(sheet.id, []))),
         )
         for sheet in sheets
     ]

@@ -4,20 +4,26 @@ import ast
 import re
 import symtable
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
+from typing import Any
 
 CHECKER = re.compile(r"\s*#+\s*CHECKER\b", re.IGNORECASE)
 SOLUTION_MARK = re.compile(r"#+\s*((BEGIN|END)\s+SOLUTION\b|SOLUTION\s*$)", re.IGNORECASE | re.MULTILINE)
 NOTEBOOK_COMMAND = re.compile(r"^(\s*)[%!][A-Za-z].*$", re.MULTILINE)
-SHOWING = {"check", "hint", "solution", "quiz", "display", "print", "show"}
+WRAPPING_MAGIC = re.compile(
+    r"^([ \t]*)(%%(time|capture)\b.*|%time +)", re.MULTILINE
+)  # the code inside still runs
+PRINTING = {"display", "print"}
+SHOWING = {"check", "hint", "solution", "quiz", "show", *PRINTING}
 
 
 @dataclass(frozen=True)
 class Cell:
     type: str
     source: str
+    attachments: dict[str, Any] = field(default_factory=dict, compare=False)  # pasted pictures
 
     @property
     def is_checker(self) -> bool:
@@ -34,7 +40,7 @@ class Cell:
         try:
             ast.parse(source)
         except SyntaxError:
-            return NOTEBOOK_COMMAND.sub(r"\1pass", source)
+            return NOTEBOOK_COMMAND.sub(r"\1pass", WRAPPING_MAGIC.sub(r"\1", source))
         return source
 
     @cached_property
@@ -85,7 +91,15 @@ class Cell:
     @cached_property
     def code(self) -> CodeType:
         """The cell compiled without the statements that only show something."""
-        body = [statement for statement in self.tree.body if not _only_shows(statement)]
+        return self._compiled_without(SHOWING)
+
+    @cached_property
+    def code_with_prints(self) -> CodeType:
+        """`print(rng.normal())` shows something, but it also moves the generator on."""
+        return self._compiled_without(SHOWING - PRINTING)
+
+    def _compiled_without(self, calls: set[str]) -> CodeType:
+        body = [statement for statement in self.tree.body if not _only_shows(statement, calls)]
         return compile(ast.Module(body, type_ignores=[]), "<solution>", "exec")
 
 
@@ -93,9 +107,9 @@ def called(call: ast.Call) -> str:
     return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
-def _only_shows(statement: ast.stmt) -> bool:
+def _only_shows(statement: ast.stmt, calls: set[str] = SHOWING) -> bool:
     value = getattr(statement, "value", None)
-    return isinstance(statement, ast.Expr) and isinstance(value, ast.Call) and called(value) in SHOWING
+    return isinstance(statement, ast.Expr) and isinstance(value, ast.Call) and called(value) in calls
 
 
 def _is_mutating(call: ast.Call) -> bool:

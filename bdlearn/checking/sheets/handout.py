@@ -6,9 +6,12 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
 from bdlearn.checking.sheets.cells import SOLUTION_MARK, Cell
+from bdlearn.checking.sheets.files import files_for_students
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
 
@@ -83,20 +86,38 @@ def handout_cells(sheet: Sheet) -> list[Cell]:
             )
         if index in checks and checks[index].hints:
             source += f'\n# Stuck? Run hint("{checks[index].id}")'
-        cells.append(Cell(cell.type, source))
+        cells.append(replace(cell, source=source))
     return cells
+
+
+def handout_files(sheet: Sheet) -> dict[str, bytes]:
+    """The files beside the solutions notebook that travel with its handout."""
+    if not (folder := sheet.folder) or not sheet.files:
+        return {}
+    kept = "\n".join(cell.source for cell in handout_cells(sheet))
+    removed = "\n".join(cell.source for cell in sheet.cells if cell.is_checker)
+    return {
+        name: (folder / name).read_bytes() for name in files_for_students(folder, sheet.files, kept, removed)
+    }
+
+
+def cell_id(position: int, source: str) -> str:
+    return hashlib.sha256(f"{position}{source}".encode()).hexdigest()[:8]
 
 
 def notebook_text(cells: Iterable[Cell], collapsed: Iterable[Cell] = ()) -> str:
     """A notebook with no outputs. The same cells always give the same text."""
     stored: list[dict[str, Any]] = []
     for position, cell in enumerate(cells):
-        entry = {
+        entry: dict[str, Any] = {
             "cell_type": cell.type,
-            "id": hashlib.sha256(f"{position}{cell.source}".encode()).hexdigest()[:8],
+            "id": cell_id(position, cell.source),
             "metadata": COLLAPSED if cell in collapsed else {},
             "source": cell.source.splitlines(keepends=True),
         }
+        # A picture that was pasted and then deleted stays in the file, and may show an answer.
+        if shown := {name: data for name, data in cell.attachments.items() if name in unquote(cell.source)}:
+            entry["attachments"] = shown
         stored.append(entry | {"execution_count": None, "outputs": []} if cell.type == "code" else entry)
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     notebook = {"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -1,18 +1,19 @@
 """A solutions notebook: the one place where its exercises are written.
 
-What can be read without running anything (hints, points, topics) is on a `Card`. Loading an exercise runs
-only the cells that it depends on, so the first check of a long notebook is as quick as any other.
+What can be read without running anything (hints, points, topics) is on a `Card`.
 """
 
 import ast
-import hashlib
-import json
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bdlearn.checking.sheets.cells import Cell, called
+from bdlearn.checking.sheets.files import files_in, working_in
+from bdlearn.checking.sheets.seeding import hidden_seed
+from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.notebooks import read_cells
 
@@ -38,36 +39,37 @@ class Card:
     points: float = 1
 
 
-class _Variables(dict[str, Any]):
-    """A notebook's variables, in which setting STUDENT_ID gives the id of `student`, if there is one."""
-
-    def __init__(self, student: str | None) -> None:
-        super().__init__(__name__="__main__")
-        self.student = student
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        super().__setitem__(name, self.student if name == STUDENT_ID and self.student is not None else value)
-
-
 @dataclass(frozen=True)
 class Sheet:
     id: str
     cells: tuple[Cell, ...]
+    folder: Path | None = None  # where its data and helper files lie
+    earlier_given: tuple[tuple[str, ...], ...] = ()  # the given code of each earlier handout, line by line
 
     @classmethod
     def read(cls, path: Path) -> "Sheet":
         try:
-            return cls(
-                path.stem, tuple(Cell(cell.type, cell.source) for cell in read_cells(path.read_bytes()))
-            )
+            stored = read_cells(path.read_bytes())
         except BdlearnError as error:
             raise BdlearnError(f"{path} is not a readable notebook: {error}") from None
+        cells = tuple(Cell(cell.type, cell.source, cell.attachments) for cell in stored)
+        return cls(path.stem, cells, path.parent.resolve())
+
+    @cached_property
+    def built_in(self) -> bool:
+        return bool(self.folder and self.folder.is_relative_to(course.ROOT / "solutions"))
+
+    @cached_property
+    def files(self) -> list[str]:
+        return files_in(self.folder) if self.folder and not self.built_in else []
+
+    def at_home(self) -> AbstractContextManager[None]:
+        """Run the sheet's own code inside this, so that it finds its files."""
+        return working_in(self.folder, self.files) if self.folder and self.files else nullcontext()
 
     @cached_property
     def hidden_seed(self) -> int:
-        """The seed of the grader's inputs. Only someone who has the solutions can work it out."""
-        code = [cell.source for cell in self.cells if cell.type == "code"]
-        return int(hashlib.sha256(json.dumps(code).encode()).hexdigest()[:15], 16)
+        return hidden_seed(self.cells)
 
     @cached_property
     def cards(self) -> dict[str, Card]:
@@ -150,31 +152,6 @@ class Sheet:
 
     def load(self, exercise_id: str, student: str | None = None) -> "Exercise":
         """Run the exercise's cells afresh, as `student` if its numbers are personal."""
-        from bdlearn.checking.containment import quietly, repeatably
-        from bdlearn.checking.exercise import Exercise
-        from bdlearn.checking.sheets.examples import add_examples
+        from bdlearn.checking.sheets.loading import load  # it needs pandas, and reading a card does not
 
-        card = self.cards[exercise_id]
-        names = _Variables(student)
-        solution = ...
-        needed = self.cells_needed(exercise_id)
-        for index, cell in enumerate(self.cells[: card.checker_cell + 1]):
-            if index not in needed and not cell.star_imports:
-                continue
-            try:
-                with quietly(), repeatably():
-                    exec(cell.code if index in needed else cell.star_imports, names)
-            except BdlearnError:
-                raise
-            except Exception as error:
-                raise BdlearnError(f"{self.id}, cell {index + 1}, fails: {error!r}") from error
-            if index == card.answer_cell:
-                solution, variables = names[card.variable], dict(names)
-        for value in names.values():
-            if isinstance(value, Exercise) and value.id == exercise_id:
-                value.solution, value.variables = solution, names | variables
-                add_examples(self, card, value)
-                return value
-        raise BdlearnError(
-            f"{exercise_id}: keep the Exercise in a variable, as in `exercise = Exercise(...)`."
-        )
+        return load(self, exercise_id, student)

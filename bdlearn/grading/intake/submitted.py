@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
 from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import cell_id
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.checking.verdict import HEADINGS
 from bdlearn.support.errors import BdlearnError
@@ -15,10 +16,10 @@ from bdlearn.support.notebooks import StoredCell, joined, read_cells
 
 MAX_BYTES = 100_000_000
 MAX_CELLS = 2_000
-MAX_CODE = 1_000_000  # characters in all code cells together
+MAX_CODE = 5_000_000  # characters in all code cells together
 
 CHECK_CALL = re.compile(r"""\bcheck\(\s*(?:exercise_id\s*=\s*)?["']([^"'\n]{1,200})["']""")
-SAVED_PASS = re.compile(re.escape(HEADINGS["passed"][0]) + r" \(([^()\s]{1,200})\)")
+SAVED_VERDICT = re.compile(rf"({HEADINGS['passed'][0]}|{HEADINGS['recorded'][0]}) \(([^()\s]{{1,200}})\)")
 DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
@@ -26,10 +27,22 @@ DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MUL
 class StudentNotebook:
     cells: tuple[Cell, ...]
     saved_passes: frozenset[str] = frozenset()  # exercises that the saved outputs call correct
+    saved_answers: frozenset[str] = frozenset()  # these, and those that they call "to be marked"
+    cell_ids: tuple[str, ...] = field(default=(), compare=False)
 
     @cached_property
     def code_cells(self) -> list[str]:
         return [cell.source for cell in self.cells if cell.type == "code"]
+
+    def is_as_handed_out(self, number: int) -> bool:
+        """A handout's ids are made from its text, so they vouch for a cell of any edition. `number` is from 1."""
+        claimed, source = self.cell_ids[number - 1 : number], self.cells[number - 1].source
+        is_short = len(source) < 100_000  # a pasted picture is not worth hashing again and again
+        return (
+            is_short
+            and any(claimed)
+            and any(cell_id(position, source) in claimed for position in range(number + 20))
+        )
 
     @property
     def loads_checks(self) -> bool:
@@ -44,19 +57,24 @@ def read_notebook(content: bytes) -> StudentNotebook:
     stored = read_cells(content)
     if len(stored) > MAX_CELLS:
         raise BdlearnError(f"The notebook is too large: it has more than {MAX_CELLS:,} cells.")
-    cells = tuple(Cell(cell.type, cell.source) for cell in stored)
-    notebook = StudentNotebook(cells, frozenset(name for cell in stored for name in _saved_passes(cell)))
+    verdicts = [found for cell in stored for found in _saved_verdicts(cell)]
+    notebook = StudentNotebook(
+        tuple(Cell(cell.type, cell.source, cell.attachments) for cell in stored),
+        saved_passes=frozenset(name for heading, name in verdicts if heading == HEADINGS["passed"][0]),
+        saved_answers=frozenset(name for _, name in verdicts),
+        cell_ids=tuple(cell.id for cell in stored),
+    )
     if sum(map(len, notebook.code_cells)) > MAX_CODE:
         raise BdlearnError(f"The notebook is too large: it has more than {MAX_CODE:,} characters of code.")
     return notebook
 
 
-def _saved_passes(cell: StoredCell) -> list[str]:
+def _saved_verdicts(cell: StoredCell) -> list[tuple[str, str]]:
     found = []
     for output in cell.outputs:
         match output:
             case {"data": {"text/plain": text}} | {"text": text}:
-                found += SAVED_PASS.findall(joined(text))
+                found += SAVED_VERDICT.findall(joined(text))
     return found
 
 

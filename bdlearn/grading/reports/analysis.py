@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bdlearn.checking.sheets.sheet import Card, Sheet
-from bdlearn.grading.reports.gradebook import Row, figure
+from bdlearn.grading.reports.gradebook import TOTAL, Row, figure
 
 FEWEST_TO_CORRELATE = 5
 MOST_BARS = 21
@@ -61,7 +61,7 @@ def _item(card: Card, rows: Sequence[Row], scores: Sequence[float]) -> ExerciseF
             earned.append(points)
             # Left in, an exercise's own points would make it agree with the score by construction.
             rest.append(round(score if card.written else score - points, 9))
-    unmarked = len(rows) - len(earned)
+    unmarked = sum(row.points(card.id) is None and TOTAL not in row.marks for row in rows)
     # Until marking is done, the written answers with points are mostly the blank ones.
     complete = bool(earned) and not unmarked
     varies = len(earned) >= FEWEST_TO_CORRELATE and len(set(earned)) > 1 and len(set(rest)) > 1
@@ -80,4 +80,5 @@ def _bars(scores: Sequence[float], most: float) -> list[tuple[str, int]]:
         counts = Counter(map(int, scores))
         return [(str(score), counts[score]) for score in range(int(most) + 1)]
     counts = Counter(int(round(10 * score / most, 9)) for score in scores)
-    return [(figure(round(most * tenth / 10, 1)) + "+" * (tenth < 10), counts[tenth]) for tenth in range(11)]
+    labels = [f"{figure(round(most * tenth / 10, 1))}+" for tenth in range(10)] + [figure(round(most, 1))]
+    return [(label, counts[tenth]) for tenth, label in enumerate(labels)]

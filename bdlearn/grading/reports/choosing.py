@@ -70,9 +70,9 @@ def _graded_row(portfolio: Portfolio, sheet: Sheet, store: ResultStore, key: Key
     late = _late(portfolio, chosen)
     row = Row(portfolio.student, sheet, "graded", late, _label(chosen), key(chosen), chosen.digest)
     for answer in result.answers:
-        typed = digest((answer.text or answer.code).encode(errors="replace"))[:12]
+        typed = digest(((answer.text or answer.code) + answer.markdown).encode(errors="replace"))[:12]
         row.outcomes[answer.exercise_id] = AnswerSummary(
-            answer.verdict.status, answer.points, answer.verdict.mistake, typed
+            answer.verdict.status, answer.points, answer.verdict.mistake, typed, answer.doubt
         )
     if others := [piece for piece in candidates if piece.digest != chosen.digest]:
         row.notes.append(f"Graded {_label(chosen)}, and not {_listed(others)}. {RULE}")

@@ -19,6 +19,7 @@ class AnswerSummary(NamedTuple):
     points: float
     mistake: str | None
     digest: str
+    doubt: str = ""
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Row:
     marks: dict[str, float] = field(default_factory=dict)  # given by a person
     comments: dict[str, str] = field(default_factory=dict)
     disputed: set[str] = field(default_factory=set)  # exercises whose mark cannot be used as it stands
+    outdated: set[str] = field(default_factory=set)  # those whose mark was given for something else
     is_group_work: bool = False
     page: str = ""
 
@@ -71,10 +73,25 @@ class Row:
         """With the written answers that have been marked so far."""
         return self.marks.get(TOTAL, None if self.score is None else self.score + self._sum(written=True))
 
+    def is_in_doubt(self, exercise_id: str) -> bool:
+        """It earned nothing but may be right, and the instructor has not yet given a mark."""
+        is_settled = exercise_id in self.marks or TOTAL in self.marks
+        return bool(self.outcomes[exercise_id].doubt) and not is_settled
+
+    @property
+    def points_in_doubt(self) -> float:
+        cards = self.sheet.cards if self.sheet else {}
+        return sum(
+            cards[exercise_id].points for exercise_id in self.outcomes if self.is_in_doubt(exercise_id)
+        )
+
     @property
     def unmarked(self) -> int:
-        waiting = {exercise_id for exercise_id in self.outcomes if self.points(exercise_id) is None}
-        return 0 if TOTAL in self.marks else len(waiting | self.disputed)
+        """How many marks a person has yet to give or confirm. The total is final when there is none."""
+        if TOTAL in self.marks:
+            return int(TOTAL in self.outdated)
+        waiting = {name for name in self.outcomes if self.points(name) is None or self.is_in_doubt(name)}
+        return len(waiting | self.disputed | self.outdated)
 
     @property
     def max_score(self) -> float | None:
@@ -100,14 +117,19 @@ def gradebook_csv(rows: Sequence[Row]) -> bytes:
     cards = {card.id: card for sheet in sheets_of(rows) for card in sheet.cards.values()}
     exercises = sorted(cards, key=lambda exercise_id: cards[exercise_id].written)
     header = ["student", "assignment", "status", "score", "max_score", "late", "name", *exercises]
-    lines = [[*header, "total", "max_total", "unmarked", "needs_a_look", "file", "feedback"]]
+    lines = [[*header, "total", "max_total", "unmarked", "in_doubt", "needs_a_look", "file", "feedback"]]
     for row in rows:
         late = {True: "yes", False: "no", None: ""}[row.late]
         lines.append(
             [row.student.id, row.assignment, row.status, figure(row.score), figure(row.max_score), late]
             + [row.student.name, *(figure(row.points(exercise_id)) for exercise_id in exercises)]
             + [figure(row.total), figure(row.max_total), "" if row.total is None else str(row.unmarked)]
-            + [" ".join(row.flags), row.file, row.page]
+            + [
+                "" if row.total is None else figure(row.points_in_doubt),
+                " ".join(row.flags),
+                row.file,
+                row.page,
+            ]
         )
     text = table_text([inert(cell) for cell in line] for line in lines)
     # Excel needs a byte-order mark to show `Noé`. Scripts trip on one, so plain ASCII goes without.

@@ -10,6 +10,8 @@ from bdlearn.grading.intake.roster import loose_id
 from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
 from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.result_store import ResultStore
+from bdlearn.grading.reports.wording import counted
+from bdlearn.grading.scoring.writing import PICTURE
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import digest, write_whole
 from bdlearn.support.tabular import Table, heading, inert, number, parse_table, table_text
@@ -31,8 +33,9 @@ COLUMNS = (
 )
 REQUIRED = ("student", "exercise", "points")
 ANSWER_SHOWN = 2000  # characters; marking.html has all of it
-CHANGED = "The answer or the exercise has changed since this mark, which still counts. Clear marked_for to confirm it."
+CHANGED = "The answer or the exercise has changed since this mark, so it is not final. Clear marked_for to confirm it."
 ABSENT = "Kept, but this run has no such student, assignment or exercise."
+IN_DOUBT = "Type its points, or 0 to confirm that it earns none."
 UNGRADED = "Kept, but there is no graded notebook for it. A row for the exercise `total` would count."
 
 
@@ -79,7 +82,11 @@ class MarksFile:
                 )
 
     def _get(self, line: list[str], name: str) -> str:
-        return unicodedata.normalize("NFC", line[self._at[name]].strip().removeprefix("'"))
+        text = line[self._at[name]].strip()
+        # In a comment, an apostrophe is the writer's own unless it guards a formula.
+        if name != "comment" or inert(text[1:]) == text:
+            text = text.removeprefix("'")
+        return unicodedata.normalize("NFC", text)
 
     def _set(self, line: list[str], **cells: str) -> None:
         for name, text in cells.items():
@@ -88,7 +95,7 @@ class MarksFile:
             line[self._at[name]] = f"'{text}" if fragile else inert(text)
 
     def apply(self, rows: Sequence[Row], store: ResultStore) -> list[str]:
-        """Put the marks on `rows`, and add a line for each new written answer. Returns the marks left over."""
+        """Put the marks on `rows`, and add a line for each answer that waits for one. Returns the marks left over."""
         index: dict[str, list[Row]] = defaultdict(list)
         for row in rows:
             for key in {loose_id(text) for text in _ids(row)}:
@@ -104,12 +111,18 @@ class MarksFile:
                 if points:
                     left_over.append(f"{student or 'no student'}, {self._get(line, 'exercise')}: {points}")
         for sheet in sheets_of(rows):
-            for exercise_id in (card.id for card in sheet.cards.values() if card.written):
-                for row in rows:
-                    waits = row.sheet is sheet and row.awaits_a_person(exercise_id)
+            for exercise_id in sheet.cards:
+                for row in (row for row in rows if row.sheet is sheet and row.outcomes):
+                    if row.is_in_doubt(exercise_id):
+                        points = counted(sheet.cards[exercise_id].points, "point")
+                        row.flags.append(
+                            f"{exercise_id} is in doubt ({points}). {row.outcomes[exercise_id].doubt}"
+                        )
+                    waits = row.awaits_a_person(exercise_id) or row.is_in_doubt(exercise_id)
                     if waits and (row.student.id, sheet.id, exercise_id) not in listed:
                         self._lines.append([""] * len(self._header))
                         self._describe(self._lines[-1], row, exercise_id, store)
+                        self._set(self._lines[-1], note=_doubt_note(row, exercise_id))
         return left_over
 
     def _find(self, line: list[str], near: list[Row], store: ResultStore) -> tuple[Row, str] | None:
@@ -156,15 +169,21 @@ class MarksFile:
             row.disputed.add(exercise_id)
         elif stamp and stamp != _stamp(row, exercise_id, store):
             note = CHANGED
+            row.outdated.add(exercise_id)
         if exercise_id in row.disputed:
             row.marks.pop(exercise_id, None)
         if note:
             row.flags.append(f"{NAME}, {exercise_id}: {note}")
-        self._set(line, note=note)
+        self._set(line, note=note or _doubt_note(row, exercise_id))
 
     def _describe(self, line: list[str], row: Row, exercise_id: str, store: ResultStore) -> None:
-        text = store.text(row.result_key, exercise_id) if row.awaits_a_person(exercise_id) else ""
-        text = " ".join("".join(c if c.isprintable() else " " for c in text[: ANSWER_SHOWN + 1]).split())
+        text = ""
+        if exercise_id in row.outcomes and (
+            row.awaits_a_person(exercise_id) or row.outcomes[exercise_id].doubt
+        ):
+            answer = store.answer(row.result_key, exercise_id)
+            text = f"{answer.text} {PICTURE.sub('(picture)', answer.markdown)}".strip() or answer.code
+        text = _one_line(text[: ANSWER_SHOWN + 1])
         self._set(
             line,
             student=self._get(line, "student") if self._get(line, "student") in _ids(row) else row.student.id,
@@ -172,7 +191,9 @@ class MarksFile:
             assignment=row.assignment,
             exercise=exercise_id,
             out_of=figure(_most(row, exercise_id)),
-            answer=text[:ANSWER_SHOWN] + "…" * (len(text) > ANSWER_SHOWN) or self._get(line, "answer"),
+            answer=f"{text[:ANSWER_SHOWN]}…"
+            if len(text) > ANSWER_SHOWN
+            else text or self._get(line, "answer"),
             marked_for=_stamp(row, exercise_id, store),
             format=FORMAT,
         )
@@ -190,6 +211,15 @@ class MarksFile:
         write_whole(
             self._path, table_text(lines, self._table.separator).encode("utf-8-sig", errors="replace")
         )
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _doubt_note(row: Row, exercise_id: str) -> str:
+    doubt = row.outcomes[exercise_id].doubt if exercise_id in row.outcomes else ""
+    return doubt and _one_line(f"In doubt. {doubt} ({IN_DOUBT})")
 
 
 def _ids(row: Row) -> tuple[str, ...]:

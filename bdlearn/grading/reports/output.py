@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from bdlearn.grading.intake.sources import STATE_FOLDER
 from bdlearn.support.errors import BdlearnError
@@ -29,6 +31,30 @@ class Output:
         self._current: dict[str, str] = {}
         self.set_aside: list[str] = []
         self.removed: list[str] = []
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One grader at a time. The system frees the lock of one that was killed."""
+        new_folders = [folder for folder in (self.state, self.root) if not folder.exists()]
+        self.state.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.state / "lock").acquire(timeout=0)
+        except Timeout:
+            raise BdlearnError(
+                f"Another grading run is writing to {self.root}. Wait for it to end."
+            ) from None
+        try:
+            with lock:
+                self._read_journal()
+                yield
+        except BdlearnError:
+            for folder in new_folders:  # a refused run leaves nothing behind
+                with suppress(OSError):
+                    (folder / "lock").unlink(missing_ok=True)
+                    folder.rmdir()
+            raise
+
+    def _read_journal(self) -> None:
         with suppress(FileNotFoundError):
             for line in self._journal.read_bytes().splitlines():
                 with suppress(ValueError):  # a line cut short by a crash
@@ -54,7 +80,6 @@ class Output:
         if path.is_file() and path.read_bytes() == content:
             return
         self._save_edits(name)
-        self.state.mkdir(parents=True, exist_ok=True)
         with self._journal.open("a", encoding="ascii") as journal:  # first, in case of Ctrl-C in between
             print(json.dumps([name, fingerprint]), file=journal)
         write_whole(path, content)

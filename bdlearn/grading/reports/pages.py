@@ -14,9 +14,10 @@ from bdlearn.grading.reports.analysis import analyse
 from bdlearn.grading.reports.gradebook import TOTAL, Row, figure, sheets_of
 from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.wording import counted, prompt_of, title_of
+from bdlearn.grading.scoring.results import AnswerResult
 from bdlearn.support import course
 from bdlearn.support.files import digest
-from bdlearn.support.markdown import markdown
+from bdlearn.support.markdown import markdown, typeset
 
 WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -44,7 +45,12 @@ class Pages:
             auto_reload=False,
         )
         cached = lru_cache(maxsize=512)(markdown)  # a class repeats itself
-        self._templates.filters |= {"figure": figure, "counted": counted, "markdown": cached}
+        self._templates.filters |= {
+            "figure": figure,
+            "counted": counted,
+            "markdown": cached,
+            "typeset": typeset,
+        }
         self._templates.globals |= {
             "TOTAL": TOTAL,
             "titles": {sheet.id: title_of(sheet) for sheet in self.sheets},
@@ -73,8 +79,8 @@ class Pages:
         return self._render("report.html", rows=self.rows, sections=sections, remarks=remarks)
 
     def marking(self) -> bytes:
-        def answers(rows: list[Row], card: Card) -> Iterator[tuple[Row, str]]:
-            return ((row, self.store.text(row.result_key, card.id)) for row in rows)
+        def answers(rows: list[Row], card: Card) -> Iterator[tuple[Row, AnswerResult]]:
+            return ((row, self.store.answer(row.result_key, card.id)) for row in rows)
 
         questions = []
         for sheet in self.sheets:

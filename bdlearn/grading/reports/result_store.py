@@ -35,23 +35,26 @@ class ResultStore:
             for answer in stored["answers"]
         )
         return NotebookResult(
-            **stored | {"answers": answers, **{n: tuple(stored[n]) for n in ("notes", "flags")}}
+            **stored
+            | {"answers": answers, **{n: tuple(stored[n]) for n in ("notes", "flags", "outside_files")}}
         )
+
+    def can_reuse(self, key: str) -> bool:
+        return bool((result := self.find(key)) and result.reusable)
 
     def load(self, key: str) -> NotebookResult:
         if (result := self.find(key)) is None:
             raise BdlearnError(f"A result has gone from {self._output.state} during grading. Run again.")
         return result
 
-    def text(self, key: str, exercise_id: str) -> str:
-        """A written answer or, if a stray quotation mark kept it from being read, its whole cell."""
+    def answer(self, key: str, exercise_id: str) -> AnswerResult:
         [answer] = [each for each in self.load(key).answers if each.exercise_id == exercise_id]
-        return answer.text or answer.code
+        return answer
 
     def rubric(self, sheet: Sheet, exercise_id: str) -> list[str]:
         """Kept too, because reading it means running the exercise's cells and their imports."""
         if (sheet.id, exercise_id) not in self._rubrics:
-            key = key_for("rubric", str(sheet.hidden_seed), exercise_id)
+            key = key_for("rubric", [cell.source for cell in sheet.cells], exercise_id)
             if (rubric := self._output.recall(key)) is None:
                 rubric = list(getattr(sheet.load(exercise_id).kind, "rubric", ()))
                 self._output.remember(key, rubric)

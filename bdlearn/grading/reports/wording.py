@@ -7,8 +7,8 @@ from bdlearn.checking.sheets.sheet import Card, Sheet
 HEADING = re.compile(r"^#{1,4} +(.+)$", re.MULTILINE)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: float, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,.10g} {noun}s"
 
 
 def title_of(sheet: Sheet) -> str:
@@ -24,5 +24,5 @@ def prompt_of(sheet: Sheet, card: Card) -> tuple[str, str]:
     if not (headings := [match for match in HEADING.finditer(text) if match[0].startswith("##")]):
         return card.id, HEADING.sub("", text).strip()
     is_shared = sum(other.answer_cell == card.answer_cell for other in sheet.cards.values()) > 1
-    title = headings[-1][1].strip().replace("`", "") + f": {card.variable}" * is_shared
-    return title, text[headings[-1].end() :].strip()
+    title = headings[-1][1].strip().replace("`", "")
+    return f"{title}: {card.variable}" if is_shared else title, text[headings[-1].end() :].strip()

@@ -50,6 +50,12 @@ def require_confinement() -> None:
         raise unavailable(f"bdlearn has no sandbox for {sys.platform}")
 
 
+def built_in_solutions() -> list[Path]:
+    """The folder in use, and any copy that an installation has left among the libraries."""
+    copies = [Path(folder, "bdlearn", "_course", "solutions") for folder in sys.path]
+    return [course.ROOT / "solutions", *filter(Path.is_dir, copies)]
+
+
 def readable_paths(private: Sequence[Path]) -> tuple[list[str], list[str]]:
     """Python, its libraries and the system's, less what is private; and the folders that may only be listed.
 
@@ -62,7 +68,7 @@ def readable_paths(private: Sequence[Path]) -> tuple[list[str], list[str]]:
         libraries.append(
             f"{sys.prefix}/share"
         )  # libraries' data; outside an environment it may be the user's
-    hidden = {path.resolve() for path in [*private, course.ROOT / "solutions"]}
+    hidden = {path.resolve() for path in [*private, *built_in_solutions()]}
     readable: list[str] = []
     listable: list[str] = []
 
@@ -83,17 +89,12 @@ def readable_paths(private: Sequence[Path]) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(readable)), list(dict.fromkeys(listable))
 
 
-def confine(scratch: Path, readable: Iterable[str], listable: Iterable[str], canary: Path) -> None:
-    """There is no way back. `canary` is a file outside, which must then be out of reach."""
+def confine(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
+    """There is no way back."""
     if sys.platform == "linux":
         _confine_linux(scratch, readable, listable)
     else:
         _confine_macos(scratch, readable, listable)
-    try:
-        canary.open("rb").close()
-    except PermissionError:
-        return
-    raise OSError(f"the sandbox left {canary} readable")
 
 
 def _call(number: int, *arguments: int | bytes | None) -> int:
@@ -137,16 +138,22 @@ def _confine_linux(scratch: Path, readable: Iterable[str], listable: Iterable[st
     syscalls.filter_system_calls(_libc)
 
 
-def _confine_macos(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
-    from nono_py import AccessMode, CapabilitySet, apply
+def seatbelt_profile(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> str:
+    """Whatever is not named is denied, and so are sockets, new programs and the system's services."""
 
-    allowed = CapabilitySet()
-    allowed.allow_path(str(scratch), AccessMode.READ_WRITE)
-    allowed.allow_file(os.devnull, AccessMode.READ_WRITE)
-    for path in readable:
-        (allowed.allow_path if Path(path).is_dir() else allowed.allow_file)(path, AccessMode.READ)
-    for path in listable:
-        allowed.platform_rule(f"(allow file-read* (literal {json.dumps(path, ensure_ascii=False)}))")
-    allowed.platform_rule("(deny process-fork)")
-    allowed.block_network()
-    apply(allowed)
+    def paths(kind: str, names: Iterable[str]) -> str:
+        return " ".join(f"({kind} {json.dumps(name, ensure_ascii=False)})" for name in names)
+
+    return f"""(version 1)
+(deny default)
+(allow file-read-metadata sysctl-read)
+(allow signal process-info* (target self))
+(allow file-read* file-map-executable {paths("subpath", readable)} {paths("literal", listable)})
+(allow file-read* file-write* {paths("subpath", [str(scratch)])} {paths("literal", [os.devnull])})
+"""
+
+
+def _confine_macos(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
+    profile, error = seatbelt_profile(scratch, readable, listable), ctypes.c_char_p()
+    if ctypes.CDLL(None).sandbox_init(profile.encode(), ctypes.c_uint64(0), ctypes.byref(error)):
+        raise OSError(f"macOS refused the Seatbelt profile: {error.value!r}")

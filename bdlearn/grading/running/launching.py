@@ -41,8 +41,13 @@ LOG = "start-up.log"
 Child = tuple[int, Callable[[float], bool]]  # its id, and a timed wait that says whether it has finished
 
 
-def _start_python(mode: str, folder: Path, detail: str, **options: Any) -> subprocess.Popen[bytes]:
-    search_path = json.dumps([str(Path(entry).absolute()) for entry in sys.path])
+def _search_path() -> str:
+    return json.dumps([str(Path(entry).absolute()) for entry in sys.path])
+
+
+def _start_python(
+    mode: str, folder: Path, detail: str, search_path: str, **options: Any
+) -> subprocess.Popen[bytes]:
     with (folder / LOG).open("wb") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", BOOT, mode, str(folder), detail, search_path],
@@ -82,12 +87,15 @@ def _kill(pid: int) -> None:
 class Spawner:
     """Starts a new Python for every submission, which then imports the libraries itself."""
 
+    def __init__(self) -> None:
+        self.search_path = _search_path()  # now, because a solutions folder joins it while a key is made
+
     def warm(self, warmth: Warmth) -> None:
         pass
 
     @contextmanager
     def child(self, folder: Path, warmth: Warmth) -> Iterator[Child]:
-        process = _start_python("once", folder, json.dumps(warmth))
+        process = _start_python("once", folder, json.dumps(warmth), self.search_path)
 
         def wait(seconds: float) -> bool:
             with suppress(subprocess.TimeoutExpired):
@@ -113,7 +121,9 @@ class Forker:
         self.warmed: list[Warmth] = []
         self.line, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with far_end:
-            self.parent = _start_python("serve", folder, str(far_end.fileno()), pass_fds=[far_end.fileno()])
+            self.parent = _start_python(
+                "serve", folder, str(far_end.fileno()), _search_path(), pass_fds=[far_end.fileno()]
+            )
 
     def _send(self, *message: Any, handles: tuple[int, ...] = ()) -> None:
         with suppress(ConnectionError):  # the missing reply tells

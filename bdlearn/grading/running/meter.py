@@ -1,5 +1,6 @@
 """Measure a running submission from outside, where its code cannot interfere."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from bdlearn.grading.running.limits import MB, Limits, overfills
 from bdlearn.grading.running.protocol import Cause
 
 TICK = 0.1  # seconds between looks
-PATIENCE = 20  # a busy machine may stretch a cell this many times before the wait begins to count
 LIBRARIES_MB = 768  # what Python and the libraries may hold before the submission starts
 
 
@@ -24,18 +24,20 @@ class Meter:
 
     def seconds_since_last_look(self) -> float:
         """Processor time, or the whole tick if it was slept through."""
-        cpu, asleep = 0.0, True
+        cpu, states = 0.0, set()
         with suppress(psutil.Error):
             self.processes = [psutil.Process(self.pid)] if self.alone else family(self.pid)
         for process in self.processes:
             with suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
-                asleep &= process.status() == psutil.STATUS_SLEEPING
+                states.add(process.status())
         worked, self.cpu = cpu - self.cpu, cpu
         self.idle_ticks = 0 if worked else self.idle_ticks + 1
+        if sys.platform == "linux" and states & {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}:
+            return worked  # the rest of the tick was spent waiting for the machine
         # Windows and macOS call a sleeping process running, so a long idle spell counts as sleep too.
-        slept = self.idle_ticks >= (1 if asleep else 20)
-        return TICK if slept else max(worked, TICK / PATIENCE)
+        slept = self.idle_ticks >= (1 if states == {psutil.STATUS_SLEEPING} else 20)
+        return TICK if slept else worked
 
     def excess(self, limits: Limits, scratch: Path) -> Cause | None:
         threads = memory = 0

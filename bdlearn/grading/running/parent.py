@@ -7,6 +7,7 @@ no key and no trace of another submission.
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import socket
@@ -20,8 +21,9 @@ from typing import NoReturn
 import numpy as np
 import psutil
 
-from bdlearn.grading.running import confinement, stand_ins, syscalls
+from bdlearn.grading.running import confinement, foresight, stand_ins, syscalls
 from bdlearn.grading.running.limits import MB, Limits
+from bdlearn.grading.running.paths import Finder
 from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request
 from bdlearn.grading.running.session import Session
 from bdlearn.grading.running.warming import warm
@@ -104,8 +106,17 @@ def _set_up(shell: stand_ins.Shell, folder: Path) -> Session:
     vars(np.random.bit_generator).update(randbits=random.Random(0).getrandbits)
     _limit_resources(Limits(**request["limits"]))
     if request["readable"] is not None:
-        confinement.confine(scratch, request["readable"], request["listable"], canary=folder / REQUEST)
-    return Session(shell, request, events, str(scratch))
+        confinement.confine(scratch, request["readable"], request["listable"])
+    Finder(scratch, request["files"], request["home"]).install()
+    code = "\n".join(step["source"] for step in request["steps"])
+    if re.search(r"(from|import) +google\b.*colab", code):
+        stand_ins.stand_in_for_colab(
+            [name for name in request["files"] if Path(name).name in code] or request["files"]
+        )
+    session = Session(shell, request, events, str(scratch))
+    if request["home"]:
+        foresight.watch(Path(request["home"]), scratch, code, session.tell)
+    return session
 
 
 def _limit_resources(limits: Limits) -> None:

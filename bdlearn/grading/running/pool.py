@@ -2,15 +2,21 @@
 
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bdlearn.checking.sheets.cells import Cell
+from bdlearn.grading.intake.belongings import laid_out
+from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running import confinement, launching
+from bdlearn.grading.running.layout import Handout
 from bdlearn.grading.running.limits import Limits
-from bdlearn.grading.running.planning import Handout, Plan
+from bdlearn.grading.running.machine import machine_fault
+from bdlearn.grading.running.planning import Plan
+from bdlearn.grading.running.proof import prove_confinement
 from bdlearn.grading.running.protocol import Request
 from bdlearn.grading.running.trace import Trace
 from bdlearn.grading.running.watching import Watcher, remove
@@ -19,10 +25,27 @@ if TYPE_CHECKING:
     from bdlearn.checking.observing import Probe
 
 
+@dataclass(frozen=True)
+class Run:
+    """One notebook, and all that it is given."""
+
+    plan: Plan
+    probes: dict[str, "Probe"]
+    student_ids: Sequence[str | int] = ()
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    home: Path | None = None
+    stop_at_errors: bool = False
+
+
 class Pool:
     def __init__(self, workers: int, limits: Limits, confined: bool, private: Sequence[Path] = ()) -> None:
-        self.limits = limits
-        self.root = Path(tempfile.mkdtemp(prefix="bdlearn-")).resolve()
+        self.limits, self.private = limits, [*private, *confinement.built_in_solutions()]
+        try:
+            self.root = Path(tempfile.mkdtemp(prefix="bdlearn-")).resolve()
+        except OSError as error:
+            raise machine_fault(
+                f"no temporary folder can be made ({error})", "Free some disk space."
+            ) from None
         self.readable: list[str] | None = None
         self.listable: list[str] = []
         if confined:
@@ -30,23 +53,44 @@ class Pool:
         self.launcher = launching.Forker(self.root) if launching.CAN_FORK else launching.Spawner()
         self.threads = ThreadPoolExecutor(workers)  # each only waits for one process
         self.cancelled = threading.Event()
+        self.is_proved = False
 
     def warm(self, handout: Handout) -> None:
         self.launcher.warm(handout.warmth)
 
-    def submit(self, plan: Plan, handout: Handout, probes: dict[str, "Probe"]) -> Future[Trace]:
+    def prove(self) -> None:
+        """Stop unless confinement, if it is on, does what the docs say."""
+        if self.readable is not None and not self.is_proved:
+            prove_confinement(self._run_cells, self.root, self.readable, self.private)
+        self.is_proved = True
+
+    def submit(self, run: Run) -> Future[Trace]:
+        self.prove()
+        return self._submit(run, self.limits)
+
+    def _run_cells(self, sources: list[str]) -> Trace:
+        notebook = StudentNotebook(tuple(Cell("code", source) for source in sources))
+        return self._submit(Run(Plan(notebook, Handout([], [])), {}), Limits()).result()
+
+    def _submit(self, run: Run, limits: Limits) -> Future[Trace]:
+        handout = run.plan.handout
+        files = laid_out(run.files, handout.files)
         request = Request(
-            steps=plan.steps,
+            steps=run.plan.steps,
             variables={slot.id: slot.variable for slot in handout.slots},
-            probes=probes,
-            limits=asdict(self.limits),
+            probes=run.probes,
+            student_ids=list(run.student_ids),
+            files=list(files),
+            home=str(run.home) if run.home else None,
+            stop_at_errors=run.stop_at_errors,
+            limits=asdict(limits),
             readable=self.readable,
             listable=self.listable,
             cuts=[],
             dropped=[],
         )
-        watcher = Watcher(self.launcher, self.root, self.cancelled, self.limits)
-        return self.threads.submit(watcher.run, request, handout.warmth)
+        watcher = Watcher(self.launcher, self.root, self.cancelled, limits)
+        return self.threads.submit(watcher.run, request, handout.warmth, files)
 
     def close(self) -> None:
         self.cancelled.set()

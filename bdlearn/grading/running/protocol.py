@@ -1,6 +1,6 @@
 """What passes between the grader and a student's process: JSON, in the files of a folder made for one run."""
 
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
     from bdlearn.checking.observing import Probe
@@ -15,14 +15,15 @@ READY = "ready"
 PROVISIONAL, BY_VARIABLE, BY_OTHER_CHECK, BY_OWN_CHECK = range(4)
 
 Cause = Literal["time", "memory", "processes", "disk", "output", "crash"]
+Spot = tuple[int, int]  # of a statement: its step, and its line in that cell
 
 
 class Step(TypedDict):
-    """A cell to run, or an exercise whose variable is to be read unless a check has found an answer."""
+    """One cell of the plan."""
 
-    cell: int | None  # its position in the notebook; None for a cell restored from the handout
-    source: NotRequired[str]
-    look: NotRequired[str]
+    source: str
+    sets: list[str]  # the names that it assigns
+    read: list[str]  # exercises whose variable is read after it, unless a check has found an answer
 
 
 class Warmth(TypedDict):
@@ -36,9 +37,13 @@ class Request(TypedDict):
     steps: list[Step]
     variables: dict[str, str]  # exercise id: the name that holds its answer
     probes: dict[str, "Probe"]
+    student_ids: list[str | int]  # what STUDENT_ID may hold; anything else gives way to the first
+    files: list[str]  # in the scratch folder
+    home: str | None  # the notebook's own folder, when a student checks it before handing it in
+    stop_at_errors: bool  # end a cell at the student's own error, as their kernel did
     limits: dict[str, Any]
     readable: list[str] | None  # None: unconfined
     listable: list[str]
     # What ended an earlier try, to be left out of this one.
-    cuts: list[tuple[int, int]]  # step, line
+    cuts: list[Spot]
     dropped: list[tuple[int, str]]  # step, exercise id

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
-from bdlearn.grading.running.protocol import BY_OWN_CHECK, Cause, Request
+from bdlearn.grading.running.protocol import BY_OWN_CHECK, Cause, Request, Spot
 
 MAX_EVENTS = 200_000
 
@@ -15,7 +15,6 @@ class Sighting:
 
     step: int
     rank: int
-    student: str | int | None
     observation: bytes  # JSON, left unparsed until its size has been checked
 
     @property
@@ -25,9 +24,8 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Mishap:
-    """An error in a cell, or a limit that stopped it."""
+    """An error in a statement, or a limit that stopped it."""
 
-    line: int
     error: str = ""
     text: str = ""
     cause: Cause | None = None
@@ -38,9 +36,12 @@ class Trace:
     request: Request
     sightings: dict[str, Sighting] = field(default_factory=dict)  # the one that counts, for each exercise
     disputed: set[str] = field(default_factory=set)  # exercises whose checks found different answers
-    mishaps: dict[int, Mishap] = field(default_factory=dict)  # by step
+    mishaps: dict[Spot, Mishap] = field(default_factory=dict)
+    spoiled: dict[str, list[Spot]] = field(default_factory=dict)  # the failures that an answer depends on
     stopped_checks: dict[str, Cause] = field(default_factory=dict)
     late: set[int] = field(default_factory=set)  # steps that could run only after a later one
+    went_on: bool = False  # past an error of the student's own, to the rest of its cell
+    outside_files: set[str] = field(default_factory=set)  # read on the student's own machine
     done: bool = False
     cause: Cause | None = None
     # Where the run is now.
@@ -63,27 +64,34 @@ class Trace:
             head, _, body = text[:-1].partition(b"\t")
             try:
                 self._take(json.loads(head[:10_000]), body)
-            except (ValueError, RecursionError):
+            except (ValueError, TypeError, RecursionError):
                 continue
 
     def _take(self, event: Any, body: bytes) -> None:
         match event:
             case ["step", int(step)] if 0 <= step < len(self.request["steps"]):
-                if self.mishaps.pop(step, None):
-                    self.late.add(step)
                 self.step, self.line, self.checking = step, 0, None
                 self.laps += 1
+            case ["resumed", int(line)]:
+                self.mishaps = {s: m for s, m in self.mishaps.items() if s[0] != self.step or s[1] < line}
+                self.late.add(self.step)
             case ["line", int(line)]:
                 self.line, self.checking = line, None
             case ["check", str(name)] if name in self.request["probes"] and self.step >= 0:
                 self.checking = name
                 self.laps += 1
-            case ["seen", int(rank), str() | int() | None as student] if self.checking:
-                self._weigh(self.checking, Sighting(self.step, min(rank, BY_OWN_CHECK), student, body))
+            case ["seen", int(rank)] if self.checking:
+                self._weigh(self.checking, Sighting(self.step, min(rank, BY_OWN_CHECK), body))
                 self.checking = None
                 self.laps += 1
             case ["error", str(error), int(line), str(text)] if self.step >= 0:
-                self.mishaps[self.step] = Mishap(line, error, text)
+                self.mishaps.setdefault((self.step, line), Mishap(error, text))
+            case ["spoiled", str(name), list(spots)]:
+                self.spoiled[name] = [(int(step), int(line)) for step, line in spots]
+            case ["went on"]:
+                self.went_on = True
+            case ["file", str(path)]:
+                self.outside_files.add(path)
             case ["over", "memory" | "disk" as cause]:
                 self.cause = cause
             case ["done"]:
@@ -96,3 +104,5 @@ class Trace:
             self.disputed.add(name)
         if (new.attempted, new.rank) >= (old.attempted, old.rank):
             self.sightings[name] = new
+            if new.attempted:
+                self.spoiled.pop(name, None)

@@ -1,12 +1,13 @@
 """Hold a run to its limits. When a statement ends the process, start afresh without that statement."""
 
+import errno
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,11 +15,13 @@ from pathlib import Path
 from bdlearn.grading.running.confinement import unavailable
 from bdlearn.grading.running.launching import Forker, Spawner, failed_to_start
 from bdlearn.grading.running.limits import MB, Limits
+from bdlearn.grading.running.machine import no_room, require_room, too_busy
 from bdlearn.grading.running.meter import TICK, Meter
 from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request, Warmth
 from bdlearn.grading.running.trace import Mishap, Trace
 
 MAX_TRIES = 25
+PATIENCE = 20  # a cell that a busy machine stretches this many times stops the grading
 
 
 class Watcher:
@@ -30,35 +33,39 @@ class Watcher:
         self.launcher, self.root, self.cancelled, self.limits = launcher, root, cancelled, limits
         self.seconds_left = limits.total_seconds
 
-    def run(self, request: Request, warmth: Warmth) -> Trace:
-        whole = Trace(request)
+    def run(self, request: Request, warmth: Warmth, files: Mapping[str, bytes]) -> Trace:
+        earlier = Trace(request)
         for _ in range(MAX_TRIES):
-            trace = self._try(request, warmth)
-            whole.sightings |= trace.sightings
-            whole.disputed, whole.late, whole.done = trace.disputed, trace.late, trace.done
-            whole.mishaps = trace.mishaps | {step: m for step, m in whole.mishaps.items() if m.cause}
+            try:
+                trace = self._try(request, warmth, files)
+            except OSError as error:
+                raise no_room(self.root, error.strerror or str(error)) from error
+            trace.sightings = earlier.sightings | trace.sightings
+            trace.mishaps |= {spot: mishap for spot, mishap in earlier.mishaps.items() if mishap.cause}
+            trace.stopped_checks = earlier.stopped_checks
             if trace.done or trace.step < 0:
                 break
             cause = trace.cause or "crash"
             if trace.checking:
-                whole.stopped_checks[trace.checking] = cause
+                trace.stopped_checks[trace.checking] = cause
                 request["dropped"].append((trace.step, trace.checking))
             else:
-                whole.mishaps[trace.step] = Mishap(trace.line, cause=cause)
+                trace.mishaps[trace.step, trace.line] = Mishap(cause=cause)
                 request["cuts"].append((trace.step, trace.line))
             if self.seconds_left < TICK:
                 break
-        return whole
+            earlier = trace
+        return trace
 
-    def _try(self, request: Request, warmth: Warmth) -> Trace:
+    def _try(self, request: Request, warmth: Warmth, files: Mapping[str, bytes]) -> Trace:
         trace = Trace(request)
         with (
-            _folder_for(request, self.root) as folder,
+            _folder_for(request, files, self.root) as folder,
             (folder / EVENTS).open("rb") as events,
             self.launcher.child(folder, warmth) as (pid, wait),
         ):
             meter = Meter(pid, alone=request["readable"] is not None)
-            lap, lap_left = -1, 0.0
+            lap, lap_left, patience_left = -1, 0.0, 0.0
             while True:
                 finished = wait(TICK)
                 if self.cancelled.is_set():
@@ -72,12 +79,17 @@ class Watcher:
                 self.seconds_left -= spent
                 if trace.laps == lap:
                     lap_left -= spent
+                    patience_left -= TICK
                 else:
                     lap, lap_left = trace.laps, self._allowance(trace)
+                    patience_left = PATIENCE * max(lap_left, 10)
                 overdue = min(lap_left, self.seconds_left) <= 0
                 if cause := "time" if overdue else meter.excess(self.limits, folder / SCRATCH):
                     trace.cause = cause
                     break
+                if patience_left <= 0:
+                    raise too_busy()
+            require_room(self.root, trace, self.limits)
             if (report := _set_up_report(folder)) != READY:
                 raise unavailable(report.strip()) if report else failed_to_start(folder)
         return trace
@@ -94,10 +106,18 @@ def _set_up_report(folder: Path) -> str:
 
 
 @contextmanager
-def _folder_for(request: Request, root: Path) -> Iterator[Path]:
+def _folder_for(request: Request, files: Mapping[str, bytes], root: Path) -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(dir=root))
     try:
         (folder / SCRATCH).mkdir()
+        for name, content in files.items():
+            path = folder / SCRATCH / name
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            except OSError as error:  # a name that this system cannot hold is only a missing file
+                if error.errno == errno.ENOSPC:
+                    raise
         (folder / EVENTS).touch()
         (folder / REQUEST).write_text(json.dumps(request), encoding="utf-8")
         yield folder

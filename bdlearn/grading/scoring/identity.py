@@ -1,69 +1,73 @@
-"""Whose numbers a notebook used, where they differ from student to student."""
+"""Whose numbers a notebook is judged on, where they differ from student to student."""
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
-from bdlearn.grading.running.trace import Trace
-from bdlearn.grading.scoring.examiners import Examiners
-from bdlearn.grading.scoring.judging import judge
-from bdlearn.grading.scoring.results import AnswerResult
-from bdlearn.grading.scoring.scorer import Scorer
+from bdlearn.checking.sheets.sheet import STUDENT_ID
+from bdlearn.grading.running.names import tree_of
+from bdlearn.grading.running.planning import Plan
+
+MAX_ID = 200  # characters
+StudentId = str | int
 
 
-def _folded(student_id: object) -> str:
+def folded(student_id: object) -> str:
     return str(student_id).strip().casefold()
 
 
+@dataclass(frozen=True)
 class Identity:
-    def __init__(self, keys: Examiners, trace: Trace, student_ids: Sequence[str]) -> None:
-        self.keys, self.trace, self.student_ids = keys, trace, student_ids
-        found = {name: trace.sightings[name].student for name in keys.personal if name in trace.sightings}
-        # STUDENT_ID as it stood at each personal exercise, if it was filled in.
-        self.typed = {name: typed for name, typed in found.items() if typed is not None and _folded(typed)}
-        self.untyped = [name for name in found if name not in self.typed and trace.sightings[name].attempted]
+    """It is read from the notebook's text, and so is settled before anything runs."""
+
+    own: Sequence[str]  # every id by which the platform or the roster knows the student
+    typed: dict[str, StudentId]  # for each personal exercise, the id typed above it
+
+    @classmethod
+    def of(cls, plan: Plan, personal: Collection[str], own: Sequence[str]) -> "Identity":
+        if not personal:
+            return cls((), {})
+        typed_in = [(cell, typed) for cell in plan.cells for typed in _typed_ids(cell.code)]
+        if not typed_in:
+            return cls(own, {})
+        in_force = typed_in[0][1]
+        typed = dict.fromkeys(personal, in_force)
+        for cell in plan.cells:
+            in_force = dict(typed_in).get(cell, in_force)
+            typed |= {name: in_force for name in personal if cell in plan.answers[name]}
+        return cls(own, typed)
 
     @property
-    def typed_id(self) -> str | None:
-        ids = [str(typed)[:200].encode(errors="replace").decode() for typed in self.typed.values()]
-        return ids[-1] if ids else None
+    def for_the_run(self) -> list[StudentId]:
+        return list(dict.fromkeys(self.typed.values())) or [*self.own[:1]]
 
-    def judged_as(self) -> dict[str, str | int | None]:
-        """The typed id. Without one, whichever of the student's own makes the answer right."""
-        return {**self.typed, **{name: self._fitting_id(name) for name in self.untyped}}
+    def candidates(self, exercise_id: str) -> Sequence[StudentId | None]:
+        """The typed id. Without one, any of the student's own may be the one that they worked from."""
+        return [self.typed[exercise_id]] if exercise_id in self.typed else self.own or [None]
 
-    def _fitting_id(self, name: str) -> str | None:
-        for own in self.student_ids:
-            if judge(name, self.keys.examiner(name, own), self.trace.sightings[name].observation, "")[
-                0
-            ].passed:
-                return own
-        return next(iter(self.student_ids), None)
+    def is_known(self, student_id: str) -> bool:
+        return folded(student_id) in map(folded, [*self.own, *self.typed.values()])
 
-    def flags(self, answers: Sequence[AnswerResult], scorer: Scorer) -> list[str]:
-        own = set(map(_folded, self.student_ids))
-        flags = (
-            ["STUDENT_ID is not set. The answers were judged on this student's numbers."]
-            if self.untyped
-            else []
-        )
-        for answer in answers:
-            name, verdict = answer.exercise_id, answer.verdict
-            if name not in self.keys.personal or verdict.status == "not attempted":
-                continue
-            typed = _folded(self.typed.get(name, ""))
-            if own and typed and typed not in own:
+    def flags(self, classmates: Sequence[str]) -> Iterator[str]:
+        if not self.typed:
+            yield "STUDENT_ID is not typed in. The answers were judged on this student's numbers."
+        for typed in dict.fromkeys(self.typed.values()):
+            if self.own and folded(typed) not in map(folded, self.own):
                 whose = (
-                    "a classmate's"
-                    if typed in map(_folded, self.keys.classmates)
-                    else "not this student's id"
+                    "a classmate's" if folded(typed) in map(folded, classmates) else "not this student's id"
                 )
-                shown = repr(self.typed[name])[:80]
-                flags.append(
-                    f"STUDENT_ID is {shown}, which is {whose}. The answers were judged on its numbers."
-                )
-            if verdict.status == "failed" and not verdict.mistake:
-                classmate = self.keys.right_for(name, scorer.observations.get(name))
-                if classmate and _folded(classmate) not in own | {typed}:
-                    flags.append(
-                        f"The answer to {name} is right for the numbers of {classmate}. It may be chance."
-                    )
-        return list(dict.fromkeys(flags))
+                yield f"STUDENT_ID is {typed!r:.80}, which is {whose}. The answers were judged on its numbers."
+
+
+def _typed_ids(code: str) -> Iterator[StudentId]:
+    for node in ast.walk(tree) if STUDENT_ID in code and (tree := tree_of(code)) else ():
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if (
+                name == STUDENT_ID
+            ):
+                match value:
+                    case ast.Constant(str() | int() as typed) | ast.Call(
+                        ast.Name("str"), [ast.Constant(int(typed))]
+                    ):
+                        if 0 < len(folded(typed)) <= MAX_ID:
+                            yield typed if isinstance(value, ast.Constant) else str(typed)

@@ -1,27 +1,21 @@
 """Turn the trace of a run into points, with notes for the student and flags for the instructor."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from bdlearn.checking.observing import Observation
+from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.verdict import Verdict
-from bdlearn.grading.intake.submitted import StudentNotebook
-from bdlearn.grading.running.planning import Plan
-from bdlearn.grading.running.protocol import BY_OTHER_CHECK, BY_VARIABLE, Cause
-from bdlearn.grading.running.trace import Mishap, Sighting, Trace
+from bdlearn.grading.running.planning import Plan, PlannedCell
+from bdlearn.grading.running.protocol import BY_OTHER_CHECK, BY_VARIABLE
+from bdlearn.grading.running.trace import Sighting, Trace
+from bdlearn.grading.scoring.doubts import doubts
 from bdlearn.grading.scoring.judging import Examiner, judge
+from bdlearn.grading.scoring.mishaps import CAUSES, describe
 from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
+from bdlearn.grading.scoring.writing import Gatherer
 
 MAX_NOTES = 20
-CAUSES: dict[Cause, str] = {
-    "time": "timed out: it ran for too long and was stopped",
-    "memory": "used too much memory and was stopped",
-    "processes": "started too many processes or threads and was stopped",
-    "disk": "wrote too much to disk and was stopped",
-    "output": "handed back too much data and was stopped",
-    "crash": "crashed Python or made it exit",
-}
 
 
 @dataclass(frozen=True)
@@ -29,118 +23,136 @@ class Task:
     id: str
     points: float
     written: bool
-    examiner: Examiner
+    examiners: Sequence[Examiner]  # the answer is right if any says so; otherwise the first has its say
+    given: Sequence[Cell] = ()  # the handout's cells that it draws on
 
 
 class Scorer:
-    def __init__(self, notebook: StudentNotebook, plan: Plan, trace: Trace, hidden: bool) -> None:
-        self.notebook, self.plan, self.trace, self.hidden = notebook, plan, trace, hidden
-        self.code = "\n".join(step.get("source", "") for step in plan.steps)
-        self.flags: list[str] = []
-        self.observations: dict[str, Observation] = {}
+    def __init__(self, plan: Plan, trace: Trace, files: Mapping[str, bytes], hidden: bool) -> None:
+        self.plan, self.trace, self.files, self.hidden = plan, trace, files, hidden
+        self.code = "\n".join(cell.code for cell in plan.cells)
 
     def result(self, assignment: str, tasks: Sequence[Task]) -> NotebookResult:
-        answers = tuple(map(self._answer, tasks))
-        mishaps = sorted(self.trace.mishaps.items())
-        notes = [self._describe(step, mishap) for step, mishap in mishaps][:MAX_NOTES]
-        for step, mishap in mishaps[:MAX_NOTES]:
-            if mishap.cause:
-                self.flags.append(f"{self._name(step)} {CAUSES[mishap.cause]}.")
-            elif mishap.error == "PermissionError":
-                self.flags.append(f"{self._name(step)} tried something that graded code may not do.")
-            elif mishap.error == "ModuleNotFoundError":
-                self.flags.append(f"{self._name(step)} imports a library that the grader does not have.")
+        written = {task.id for task in tasks if task.written}
+        slots = {slot.id: slot for slot in self.plan.handout.slots if slot.id in written}
+        gatherer = Gatherer(self.plan, list(slots.values()), self.files)
+        answers = []
+        for task in tasks:
+            answer = self._answer(task)
+            if task.written and (writing := gatherer.gather(slots[task.id], answer.text)):
+                recorded = Verdict(task.id, "recorded", "")
+                answer = replace(answer, verdict=recorded, text=writing.plain, markdown=writing.markdown)
+            answers.append(answer)
+        # These may be the machine's doing, so such a result is worked out again on every run.
+        causes = [mishap.cause or mishap.error for mishap in self.trace.mishaps.values()]
+        is_shaky = {"crash", "memory", "OSError"} & {*causes, *self.trace.stopped_checks.values()}
+        return NotebookResult(
+            assignment,
+            tuple(answers),
+            notes=(*self._mishap_notes(), *self._repairs()),
+            flags=tuple(self._flags()),
+            reusable=not (is_shaky and any(answer.doubt for answer in answers)),
+            outside_files=tuple(sorted(self.trace.outside_files)),
+        )
+
+    def _mishap_notes(self) -> list[str]:
+        mishaps = sorted(self.trace.mishaps.items())[:MAX_NOTES]
+        notes = [describe(self.plan, spot, mishap, quote_error=not self.hidden) for spot, mishap in mishaps]
         if not self.trace.done:
             notes.append("The notebook was stopped before its end, so later answers were not run.")
-            self.flags.append(notes[-1])
-        return NotebookResult(assignment, answers, (*notes, *self._repairs()), tuple(self.flags))
+        return notes
+
+    def _flags(self) -> list[str]:
+        flags = []
+        for (step, _), mishap in sorted(self.trace.mishaps.items()):
+            if mishap.cause:
+                flags.append(f"{self.plan.cells[step].name} {CAUSES[mishap.cause]}.")
+            elif mishap.error == "PermissionError":
+                flags.append(f"{self.plan.cells[step].name} tried something that graded code may not do.")
+        return list(dict.fromkeys(flags))[:MAX_NOTES]
 
     def _repairs(self) -> list[str]:
+        cells = self.plan.cells
         notes = [
-            f"Cell {position + 1} was saved as text. It was run as code." for position in self.plan.revived
+            f"{c.name} was saved as text. It was run as code."
+            for c in cells
+            if c.code and c.cell.type != "code"
         ]
-        if any(step["cell"] is None and "source" in step for step in self.plan.steps):
+        if any(cell.number is None for cell in cells):
             notes.append("A cell that the handout provides was missing. The handout's copy was run.")
-        for step in sorted(self.trace.late - self.trace.mishaps.keys()):
-            notes.append(f"{self._name(step)} needs a name that a later cell sets, so it was run last.")
+        for step in sorted(self.trace.late - {step for step, _ in self.trace.mishaps}):
+            notes.append(f"{cells[step].name} needs a name that a later cell sets, so it was run last.")
         return notes[:MAX_NOTES]
 
     def _answer(self, task: Task) -> AnswerResult:
         sighting = self.trace.sightings.get(task.id)
-        step = self._answer_step(task.id, sighting)
-        verdict = self._verdict(task, sighting, step)
-        observation = self.observations.get(task.id)
+        sighting = sighting if sighting and sighting.attempted else None
+        cell = self._answer_cell(task.id, sighting)
+        verdict, observation = self._judge(task, sighting) if sighting else (self._unread(task.id), None)
         text = str(observation[0].get("value")) if observation and verdict.status == "recorded" else ""
+        is_lost = not task.written and task.points and verdict.status in ("failed", "not attempted")
+        doubt = next(doubts(self.plan, self.trace, verdict, observation, task.given), "") if is_lost else ""
         return AnswerResult(
             task.id,
             verdict,
             points=task.points if verdict.passed and not task.written else 0,
-            code=self.plan.steps[step].get("source", "") if step is not None else "",
+            code=cell.code if cell else "",
             text=text.encode(errors="replace").decode(),
-            notes=tuple(self._notes(task.id, sighting, step, verdict)),
+            notes=tuple(self._notes(task.id, sighting, cell, verdict)),
+            doubt=doubt.encode(errors="replace").decode(),
         )
 
-    def _answer_step(self, name: str, sighting: Sighting | None) -> int | None:
-        own = self.plan.answer_steps[name]
-        if not (sighting and sighting.attempted):
+    def _answer_cell(self, name: str, sighting: Sighting | None) -> PlannedCell | None:
+        own = self.plan.answers[name]
+        if not sighting:
             return own[-1] if own else None
+        checked_in = self.plan.cells[sighting.step]
         if sighting.rank == BY_OTHER_CHECK:
-            return sighting.step
-        above = [step for step in self.plan.setting_steps[name] if step <= sighting.step]
-        return (above or own or [sighting.step])[-1]
+            return checked_in
+        so_far = self.plan.cells[: sighting.step + 1]
+        above = [cell for cell in self.plan.setters(self.trace.request["variables"][name]) if cell in so_far]
+        return (above or own or [checked_in])[-1]
 
-    def _verdict(self, task: Task, sighting: Sighting | None, step: int | None) -> Verdict:
-        if sighting and sighting.attempted:
-            verdict, observation = judge(task.id, task.examiner, sighting.observation, self.code)
-            self.observations[task.id] = observation
-            if observation is None:
-                self.flags.append(f"The answer to {task.id} could not be judged. {verdict.summary}")
-            elif any(outcome.get("problem") == "timeout" for outcome in observation):
-                self.flags.append(f"The answer to {task.id} {CAUSES['time']}.")
-            return verdict
-        if cause := self.trace.stopped_checks.get(task.id):
-            self.flags.append(f"The answer to {task.id} {CAUSES[cause]}.")
-            return Verdict(task.id, "failed", f"When it was checked, your answer {CAUSES[cause]}.")
-        if step is not None and (mishap := self.trace.mishaps.get(step)):
-            what = CAUSES[mishap.cause] if mishap.cause else "stopped with an error"
-            summary = f"The cell with your answer {what}."
-            return Verdict(task.id, "failed", summary, self._describe(step, mishap))
-        return Verdict.not_attempted(task.id)
+    def _judge(self, task: Task, sighting: Sighting) -> tuple[Verdict, Observation]:
+        judged = [judge(task.id, examiner, sighting.observation, self.code) for examiner in task.examiners]
+        return next((pair for pair in judged if pair[0].passed), judged[0])
 
-    def _notes(self, name: str, sighting: Sighting | None, step: int | None, verdict: Verdict) -> list[str]:
-        notes = []
-        if name in self.notebook.saved_passes and not verdict.passed:
-            inputs = ", on inputs that you had not seen" * self.hidden
-            notes.append(
+    def _unread(self, name: str) -> Verdict:
+        if cause := self.trace.stopped_checks.get(name):
+            return Verdict(name, "failed", f"When it was checked, your answer {CAUSES[cause]}.")
+        for spot in self.trace.spoiled.get(name, []):
+            if mishap := self.trace.mishaps.get(spot):
+                what = CAUSES[mishap.cause] if mishap.cause else "failed with an error"
+                detail = describe(self.plan, spot, mishap, quote_error=not self.hidden)
+                return Verdict(name, "failed", f"A line that your answer needs {what}.", detail)
+        return Verdict.not_attempted(name)
+
+    def _notes(
+        self, name: str, sighting: Sighting | None, cell: PlannedCell | None, verdict: Verdict
+    ) -> Iterator[str]:
+        if name in self.plan.notebook.saved_passes and not verdict.passed:
+            inputs = ", on inputs that you had not seen" if self.hidden else ""
+            yield (
                 f"The saved output says that this was correct. The mark comes from a fresh run{inputs}, so the "
                 "code may have changed since, or may rely on something that is no longer in the notebook."
             )
-        if sighting and sighting.attempted and step is not None:
+        if sighting and cell:
             variable = self.trace.request["variables"][name]
             if sighting.rank == BY_VARIABLE:
-                notes.append(f"No check ran on this answer, so it was read from the variable {variable}.")
+                yield f"No check ran on this answer, so it was read from the variable {variable}."
             if name in self.trace.disputed:
-                notes.append(
-                    f"Your checks found different answers. {self._name(step)} is the one that counts."
-                )
-            elif len(self.plan.answer_steps[name]) > 1:
-                notes.append(f"Several cells set {variable}. {self._name(step)} is the one that counts.")
-        return notes
+                yield f"Your checks found different answers. {cell.name} is the one that counts."
+            elif len(self.plan.answers[name]) > 1:
+                yield f"Several cells set {variable}. {cell.name} is the one that counts."
 
-    def _name(self, step: int) -> str:
-        position = self.plan.steps[step]["cell"]
-        return "A cell from the handout" if position is None else f"Cell {position + 1}"
 
-    def _describe(self, step: int, mishap: Mishap) -> str:
-        lines = self.plan.steps[step].get("source", "").split("\n")
-        where = f" The line: {lines[mishap.line - 1].strip()[:200]}" if 0 < mishap.line <= len(lines) else ""
-        what = CAUSES[mishap.cause] if mishap.cause else f"stopped with {self._error(mishap)}"
-        return f"{self._name(step)} {what}.{where}"
-
-    def _error(self, mishap: Mishap) -> str:
-        kind = mishap.error[:40] if mishap.error.isidentifier() else "an error"
-        # An error's text could quote the hidden inputs, unless all that it quotes is the student's own word.
-        unknown = re.fullmatch(r"name '(\w+)' is not defined", mishap.text)
-        if mishap.text and (not self.hidden or (unknown and unknown[1] in self.code)):
-            return f"{kind}: {mishap.text.rstrip('.')}"
-        return kind
+def better_reading(went_on: NotebookResult, stopped: NotebookResult) -> NotebookResult:
+    """Lines below an error never ran for the student, so they must not spoil an answer that was right."""
+    answers, flags = [], list(went_on.flags)
+    for first, second in zip(went_on.answers, stopped.answers, strict=True):
+        answers.append(second if second.points > first.points else first)
+        if second.points > first.points:
+            flags.append(
+                f"{first.exercise_id} is right only if a cell stops at its error. It has its points."
+            )
+    return replace(went_on, answers=tuple(answers), flags=tuple(flags))
