@@ -4,6 +4,7 @@ import json
 import random
 from dataclasses import dataclass, field
 
+import pytest
 from classroom import UNRELATED, contents, read_csv, zipped
 
 from bdlearn.checking.catalogue import built_in_sheet
@@ -108,7 +109,7 @@ def make_class(finishing=0.12):
     becomes(69, {"all.zip": zipped({"week 7/hw.ipynb": json.dumps(bare)})}, BEFORE_THE_BANK)
     always_equal = "class Anything:\n    def __eq__(self, other):\n        return True\n\nrecall = Anything()"
     for number, source in [
-        (79, "while True:\n    pass\nrecall = 18 / 21"),
+        (79, "recall = [1 for _ in iter(int, 1) if False]"),
         (89, "import os\nrecall = os._exit(0)"),
         (99, always_equal),
     ]:
@@ -135,6 +136,7 @@ def write_class(people, folder):
     (folder / "export.csv").write_text("\n".join(export), encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_damaged_canvas_download_becomes_a_correct_gradebook(tmp_path, monkeypatch, capsys):
     people = make_class()
     write_class(people, tmp_path)
@@ -149,7 +151,8 @@ def test_a_damaged_canvas_download_becomes_a_correct_gradebook(tmp_path, monkeyp
         points = {name: str(SLIPS[name][0] * (name in person.right)) * is_graded for name in NAMES}
         assert {name: row[name] for name in NAMES} == points, person.id
         assert (row["score"], row["max_score"]) == (str(person.score) * is_graded, "19")
-        assert row["unmarked"] == str(int(person.replied)) * is_graded
+        in_doubt = person.id in ("4179", "4189")  # the endless loop, and the crash
+        assert row["unmarked"] == str(person.replied + in_doubt) * is_graded, row["needs_a_look"]
         assert row["late"] == ("yes" if person.late else "no") * bool(person.files)
         assert (tmp_path / "out" / row["feedback"]).is_file()
     assert (rows[3]["score"], rows[4]["score"]) == ("0", "19")  # the handout, and the solutions
@@ -162,5 +165,5 @@ def test_a_damaged_canvas_download_becomes_a_correct_gradebook(tmp_path, monkeyp
 
     first = contents(tmp_path / "out")
     assert main(command) == 0
-    assert "Ran 0 new" in capsys.readouterr().out
+    assert "Ran 1 new" in capsys.readouterr().out  # a crash may be the machine's doing, so it is never kept
     assert contents(tmp_path / "out") == first

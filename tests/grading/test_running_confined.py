@@ -4,13 +4,17 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from three_answers import SHEET, T, answered, cells, checker, grade, points
 
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.grading.grader import Grader
-from bdlearn.grading.running import confinement
+from bdlearn.grading.grader import Grader, Limits
+from bdlearn.grading.running import confinement, proof, watching
+from bdlearn.grading.running.pool import Pool
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 
@@ -42,14 +46,14 @@ def grader(library):
 def assert_refused(grader, code):
     result = grade(grader, answered(extra=f"import os, socket, subprocess\n{code}"))
     assert points(result) == [1, 1, 1]
-    assert "Cell 5 stopped with PermissionError" in result.notes[0]
+    assert "Cell 5 failed with PermissionError" in result.notes[0]
     assert "may not do" in result.flags[0]
 
 
 def told(grader, code):
     result = grade(grader, [code], TELL)
     assert result.notes == ()
-    return result.answers[0].text
+    return result.answers[0].text.partition("\n\n")[0]  # the value, without the code beside it
 
 
 @pytest.mark.parametrize(
@@ -104,11 +108,11 @@ def test_pip_is_passed_over(grader, tmp_path):
 def test_the_built_in_solutions_cannot_be_read_or_loaded(grader):
     assert_refused(grader, f"open({str(next((course.ROOT / 'solutions').glob('*.ipynb')))!r})")
     loads = "from bdlearn.checking.catalogue import built_in_sheets\ntold = str(built_in_sheets())"
-    assert grade(grader, [loads], TELL).answers[0].text in ("", "[]")
+    assert grade(grader, [loads], TELL).answers[0].text.startswith(("from bdlearn", "[]"))
 
 
 def test_solutions_inside_an_installed_package_are_left_out(library, monkeypatch):
-    (library / "bdlearn/_course/solutions").mkdir(parents=True)
+    (library / "bdlearn/_course/solutions").mkdir(parents=True, exist_ok=True)
     monkeypatch.setattr(course, "ROOT", library / "bdlearn/_course")
     monkeypatch.syspath_prepend(library)
     readable, _ = confinement.readable_paths([])
@@ -202,7 +206,55 @@ def test_grading_stops_where_it_cannot_confine(monkeypatch, lack):
         Grader([SHEET])
 
 
+def test_a_copy_of_the_solutions_that_an_install_left_is_left_out_too(library, monkeypatch):
+    (copy := library / "bdlearn/_course/solutions").mkdir(parents=True, exist_ok=True)
+    monkeypatch.syspath_prepend(library)
+    assert not any(copy.is_relative_to(path) for path in confinement.readable_paths([])[0])
+
+
 def test_grading_stops_if_the_sandbox_leaks(grader, monkeypatch):
+    monkeypatch.setattr(grader._pool, "is_proved", False)
     monkeypatch.setattr(grader._pool, "readable", [*grader._pool.readable, str(grader._pool.root)])
-    with pytest.raises(BdlearnError, match="left .* readable"):
+    with pytest.raises(BdlearnError, match="did not refuse to let code read a file outside"):
         grade(grader, answered())
+
+
+def test_grading_stops_if_the_libraries_cannot_be_read(grader, monkeypatch):
+    """As under WSL, where Landlock takes a rule on /mnt/c and then ignores it."""
+    numpy = Path(find_spec("numpy").origin).resolve()
+    monkeypatch.setattr(grader._pool, "is_proved", False)
+    monkeypatch.setattr(
+        grader._pool, "readable", [p for p in grader._pool.readable if not numpy.is_relative_to(p)]
+    )
+    with pytest.raises(BdlearnError, match="confined code cannot read"):
+        grade(grader, answered())
+
+
+@pytest.mark.slow
+def test_each_refusal_is_tried(tmp_path, monkeypatch):
+    """With no sandbox at all, every trial must get through, or it could prove nothing."""
+    (secret := tmp_path / "solutions.ipynb").touch()
+    monkeypatch.setattr(proof, "unavailable", BdlearnError)
+    monkeypatch.setattr(watching, "MAX_TRIES", 1)
+    runs = []
+
+    def run(cells):
+        runs.append((cells, pool._run_cells(cells)))
+        return runs[0][1]
+
+    with (
+        closing(Pool(1, Limits(), confined=False)) as pool,
+        pytest.raises(BdlearnError, match="did not refuse"),
+    ):
+        proof.prove_confinement(run, pool.root, [], [secret])
+    [(cells, trace)] = runs
+    assert [(cells[step][:8], mishap.cause) for (step, _), mishap in trace.mishaps.items()] == [
+        ("os.execv", "crash")
+    ]
+    assert all(any(word in cell for cell in cells) for word in (str(secret), "os.fork", "os.kill", "connect"))
+
+
+def test_the_macos_profile_denies_whatever_it_does_not_name(tmp_path):
+    profile = confinement.seatbelt_profile(tmp_path, ['/Users/Zoë "B"/lib'], [])
+    assert "(deny default)" in profile and '(subpath "/Users/Zoë \\"B\\"/lib")' in profile
+    assert not any(word in profile for word in ("network", "mach-", "process-exec", "process-fork"))

@@ -35,8 +35,8 @@ def impatient():
 @pytest.mark.parametrize(
     "double",
     [
-        f"{LOOP}\ndouble = 1",
-        "import time\ntime.sleep(10**6)\ndouble = 1",
+        "double = [1 for _ in iter(int, 1) if False]",
+        "import time\ndouble = time.sleep(10**6)",
         "def double(x):\n    while True:\n        pass",
         "def double(x):\n    return sum(range(10**15))",
     ],
@@ -46,7 +46,7 @@ def test_an_endless_answer_times_out_by_name(impatient, double):
     result = grade(impatient, answered(double=double))
     assert points(result) == [1, 0, 1]
     assert "too long" in result.answers[1].verdict.summary
-    assert "timed out" in result.flags[0]
+    assert "timed out" in result.answers[1].doubt
 
 
 def test_no_cell_may_use_up_the_notebooks_time(impatient, monkeypatch):

@@ -162,7 +162,7 @@ def test_exercises_that_share_a_variable_keep_their_own_answers(grader):
 def test_an_error_costs_only_its_cell(grader, cell, error):
     result = grade(grader, answered(extra=cell))
     assert points(result) == [1, 1, 1]
-    assert result.notes == (f"Cell 5 stopped with {error}. The line: {cell.splitlines()[-1]}",)
+    assert result.notes == (f"Cell 5 failed with {error}. The line: {cell.splitlines()[-1]}",)
 
 
 def test_an_answer_that_fails_to_run_is_failed_not_blank(grader):
@@ -289,7 +289,7 @@ def as_student(grader, typed, half="n / 2"):
 @pytest.mark.parametrize("typed", ["ann", " ANN ", 17])
 def test_personal_numbers_follow_the_typed_id(grader, typed):
     result = as_student(grader, typed)
-    assert (points(result), result.flags, result.typed_student_id) == ([1, 1], (), str(typed))
+    assert (points(result), result.flags) == ([1, 1], ())
 
 
 @pytest.mark.parametrize(("typed", "flag"), [("anm", "not this student's"), ("bob", "a classmate's")])
@@ -301,9 +301,23 @@ def test_another_id_keeps_its_points_and_is_flagged(grader, typed, flag):
 
 def test_without_an_id_the_students_own_numbers_count(grader):
     result = as_student(grader, "", half=50 * sum(b"17"))
-    assert (points(result)[0], result.typed_student_id) == (1, None)
-    assert "not set" in result.flags[0]
-    assert points(as_student(grader, ""))[0] == 0
+    assert points(result) == [1, 1] and "not typed in" in result.flags[0]
+    assert points(as_student(grader, "")) == [1, 1]
+    assert points(as_student(grader, "", half=50 * sum(b"bob"))) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "asking", ["STUDENT_ID = input()", 'STUDENT_ID = input("Your id").strip()', "STUDENT_ID = ...", "pass"]
+)
+def test_an_id_that_is_not_typed_in_is_the_students_own(grader, asking):
+    sources = [f"{asking}\n{NUMBERS}", "half = n / 2", "def add(x):\n    return n + x"]
+    assert points(grade(grader, sources, PERSONAL, student_ids=("Ann",))) == [1, 1]
+
+
+def test_trying_another_id_further_down_changes_nothing(grader):
+    sources = ['STUDENT_ID = "ann"', NUMBERS, "half = n / 2", "add = lambda x: n + x", 'STUDENT_ID = "bob"']
+    result = grade(grader, sources, PERSONAL, student_ids=("Ann",))
+    assert (points(result), result.flags) == ([1, 1], ())
 
 
 def test_a_classmates_number_is_wrong_and_flagged(grader):

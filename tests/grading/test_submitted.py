@@ -45,7 +45,7 @@ def test_however_it_was_saved_it_reads_the_same(content):
         (b"[1, 2]", "not a notebook"),
         (b"[" * 10**5, "nested too deeply"),
         (json.dumps({"cells": [{}] * 2001}).encode(), "too large"),
-        (json.dumps({"cells": [{"source": "x" * (10**6 + 1)}]}).encode(), "too large"),
+        (json.dumps({"cells": [{"source": "x" * (submitted.MAX_CODE + 1)}]}).encode(), "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -49,9 +49,9 @@ def answered(t=T, double=DOUBLE, last=LAST, extra="pass"):
     return [*first, PROMPTS[1], double, CHECKS[1], PROMPTS[2], last, CHECKS[2]]
 
 
-def grade(grader, sources, sheet=SHEET, student_ids=()):
+def grade(grader, sources, sheet=SHEET, student_ids=(), files=None):
     notebook = sources if isinstance(sources, StudentNotebook) else StudentNotebook(cells(*sources))
-    [(_, result)] = grader.grade([Job(None, sheet, notebook, student_ids)])
+    [(_, result)] = grader.grade([Job(None, sheet, notebook, student_ids, files or {})])
     return result
 
 

@@ -33,8 +33,9 @@ def code(root):
 
 
 @pytest.fixture
-def student(code, monkeypatch):
+def student(code, root, monkeypatch):
     """A student who has run the whole handout."""
+    monkeypatch.chdir(root / "exercises")
     monkeypatch.setattr(catalogue, "registered", {})
     names = {}
     for source in code:
