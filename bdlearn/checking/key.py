@@ -28,6 +28,10 @@ from bdlearn.support.errors import BdlearnError
 
 PUBLIC_SEED = 0  # the notebook's checks use this one; the grader uses another
 
+OUTDATED = (
+    "**Change one thing before you hand this in.** It uses something that a newer version of a library treats "
+    "differently, and your work may be graded on that version. The library's own advice is below."
+)
 PROBLEMS = {
     "timeout": "This ran for too long and was stopped. Is there a loop that never ends?",
     "memory": "This took too much memory and was stopped. Does something grow without end?",
@@ -110,6 +114,9 @@ class Key:
             with suppress(BdlearnError):  # the solution was proved only on the build's draws
                 closer_look = self._wider.judge(observe(self._wider.probe, answer))
                 return closer_look if closer_look.status == "failed" else verdict
+        outdated = [outcome["outdated"] for outcome in observation or [] if "outdated" in outcome]
+        if outdated and verdict.status in ("passed", "recorded"):
+            return replace(verdict, summary=f"{OUTDATED}\n\n{verdict.summary}", detail=outdated[0])
         return verdict
 
     def judge(self, observation: Observation, *, reveal_inputs: bool = True) -> Verdict:

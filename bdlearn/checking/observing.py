@@ -7,6 +7,7 @@ import builtins
 import linecache
 import re
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
@@ -42,6 +43,7 @@ class Outcome(TypedDict):
     printed: NotRequired[bool]
     changed_input: NotRequired[bool]
     handed_in: NotRequired[str]  # the state of a model before it was refitted: see `fitted_state`
+    outdated: NotRequired[str]  # a library's warning that a line of the answer will not work so for long
     problem: NotRequired[str]
     error: NotRequired[str]
     text: NotRequired[str]
@@ -79,7 +81,12 @@ def _run_case(probe: Probe, answer: Any, encoded: Any) -> Outcome:
     action, arguments = probe["action"], plain.decode(encoded)
     try:
         with quietly() as printed, repeatably(), time_limit(probe["seconds"], gigabytes=GIGABYTES[action]):
-            outcome = Outcome(value=plain.encode(ACTIONS[action](answer, *arguments)))
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("default", FutureWarning)
+                warnings.simplefilter("default", DeprecationWarning)
+                outcome = Outcome(value=plain.encode(ACTIONS[action](answer, *arguments)))
+            if own := [warning for warning in caught if not in_library(warning.filename)]:
+                outcome["outdated"] = str(own[0].message).strip()[:400]
             if action == "call":
                 # Compared as text because NaN differs from itself.
                 outcome["changed_input"] = repr(plain.encode(arguments)) != repr(encoded)
