@@ -19,6 +19,7 @@ from bdlearn.cli import main
 from bdlearn.study.store import Store
 from bdlearn.support import course, workspace
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="JupyterHub does not run on Windows")
 HUB = [
     "jupyterhub==6.1.1",
     "configurable-http-proxy==0.4.0",

@@ -13,8 +13,8 @@ from bdlearn.support import course
 
 VERSIONS = course.ROOT / "tests/installs/colab-versions.txt"
 needs_micromamba = pytest.mark.skipif(
-    not shutil.which("micromamba") and not os.environ.get("CI"),
-    reason="Colab's versions are tested where micromamba is on PATH, and always in CI",
+    (os.name == "nt" or not shutil.which("micromamba")) and not os.environ.get("CI"),
+    reason="Colab's versions are tested on Linux and macOS where micromamba is on PATH, and always in CI",
 )
 
 

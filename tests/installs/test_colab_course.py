@@ -23,8 +23,10 @@ CHOSEN = tuple(os.environ.get("BDLEARN_COLAB_MODULES", "").split())
 SHEETS = {sheet.id: sheet for sheet in built_in_sheets()}
 
 
-def is_tried(name):
-    return name.startswith(CHOSEN) if CHOSEN else not getattr(course.modules().get(name), "extra", None)
+def each_tried(names):
+    case_studies = {module.id for module in course.modules().values() if module.extra}
+    tried = [name for name in names if name.startswith(CHOSEN)] if CHOSEN else set(names) - case_studies
+    return pytest.mark.parametrize("name", sorted(tried))
 
 
 @pytest.fixture(scope="module")
@@ -42,16 +44,14 @@ def test_the_extras_go_with_colabs_versions(colab):
     colab.run(colab.python, "-c", "from bdlearn import needs; needs('cases'); needs('spark')")
 
 
-@pytest.mark.parametrize(
-    "name", filter(is_tried, sorted(p.stem for p in course.ROOT.glob("notebooks/*.ipynb")))
-)
+@each_tried(path.stem for path in course.ROOT.glob("notebooks/*.ipynb"))
 def test_a_lesson_runs_alone_with_no_workspace(colab, name, tmp_path):
     path = shutil.copy(course.ROOT / "notebooks" / f"{name}.ipynb", tmp_path)
     colab.execute(path)
     assert all(cell.execution_count for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
 
 
-@pytest.mark.parametrize("name", filter(is_tried, SHEETS))
+@each_tried(SHEETS)
 def test_checks_are_proved_there_and_results_from_there_pass_here(colab, name, tmp_path, monkeypatch):
     """A value may be typed in from there, and a sealed handout carries a function's results from here."""
     monkeypatch.setenv("MPLBACKEND", "agg")
@@ -86,19 +86,32 @@ def test_a_sealed_handout_built_here_judges_there_and_is_graded_alike_on_both(co
     own, handed_in = tmp_path / "own", tmp_path / "class"
     assert main(["new", str(own)]) == main(["build", str(own)]) == 0
     handed_in.mkdir()
-    handout, gain = own / "exercises/homework_1.ipynb", "(trade.sold + trade.dividend) / trade.bought - 1"
-    for student, drawdown in [("ann", "1 - prices / np.maximum.accumulate(prices)"), ("zoe", "prices")]:
+    shutil.unpack_archive(own / "exercises/homework_1.zip", tmp_path / "content")
+    [handout] = (tmp_path / "content").rglob("*.ipynb")
+    peaks = {
+        "ann": "np.maximum.accumulate(prices)",
+        "zoe": "prices.max()",
+        "max": 'pandas.Series(prices).cummax().fillna(method="ffill")',  # right, but only before pandas 3
+    }
+    for student, peak in peaks.items():
         answers = {
-            "STUDENT_ID = ...": f"STUDENT_ID = {student!r}",
-            "total_return = ...": f"total_return = {gain}",
-            "return ...": f"return ({drawdown}).max()",
+            "STUDENT_ID = ...": f"import pandas\nSTUDENT_ID = {student!r}",
+            "total_return = ...": "total_return = (trade.sold + trade.dividend) / trade.bought - 1",
+            "return ...": f"return (1 - prices / {peak}).max()",
         }
-        shown = colab.execute(answered(handout, handed_in / f"{student}.ipynb", answers))
-        assert f"{'✓ Correct' if student == 'ann' else '✗ Not yet'} (hw1.max_drawdown)" in shown
+        path = answered(handout, handout.with_stem(student), answers)
+        shown = colab.execute(path)
+        assert f"{'✗ Not yet' if student == 'zoe' else '✓ Correct'} (hw1.max_drawdown)" in shown
+        assert (OUTDATED in shown) == (student == "max")
+        shutil.copy(path, handed_in)
     grade = ["grade", str(handed_in), "--course", str(own), "--workers=1", "--out"]
-    assert main([*grade, str(tmp_path / "here")]) == 0
     colab.run(colab.python, "-m", "bdlearn", *grade, tmp_path / "there")
-    assert scores(tmp_path / "here") == scores(tmp_path / "there") == {"ann": 3, "zoe": 1}
+    assert scores(tmp_path / "there") == {"ann": 3, "zoe": 1, "max": 3}
+    assert main([*grade, str(tmp_path / "here")]) == 0
+    assert scores(tmp_path / "here").items() >= {"ann": 3, "zoe": 1}.items()
+    marks = (tmp_path / "here/marks.csv").read_text(encoding="utf-8-sig").splitlines()
+    [in_doubt] = [row for row in marks if "saved check passed" in row]
+    assert "max" in in_doubt.split(",")
 
 
 def test_a_core_notebook_scores_in_full_on_both(colab, tmp_path, capsys):
@@ -108,15 +121,3 @@ def test_a_core_notebook_scores_in_full_on_both(colab, tmp_path, capsys):
     here = capsys.readouterr().out
     assert "✓ Correct" in here and "✗" not in here and "Not attempted" not in here
     assert colab.run(colab.python, "-m", "bdlearn", "check", path).split() == here.split()
-
-
-def test_a_spelling_that_pandas_3_drops_is_pointed_out_there(colab, tmp_path):
-    code = """import pandas as pd
-from bdlearn.authoring import Exercise, Function
-from bdlearn.checking.key import Key
-exercise = Exercise("t.fill", Function(lambda rng: [(pd.Series([1, None, 3]),)]))
-exercise.solution = lambda prices: prices.ffill()
-Key(exercise).check(lambda prices: prices.fillna(method="ffill"))"""
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), tmp_path / "a.ipynb")
-    shown = colab.execute(tmp_path / "a.ipynb")
-    assert "✓ Correct" in shown and OUTDATED in shown and "Use obj.ffill()" in shown
