@@ -182,6 +182,20 @@ def test_order_counts_only_when_asked_and_ties_go_either_way():
     assert fault(tied[["b", "a", "c"]], tied, ordered=True) is None
 
 
+@given(st.floats(-1e4, 1e4), st.integers(0, 4), st.booleans())
+def test_accepts_is_the_comparison_without_its_words(value, decimals, rounding):
+    comparison = Comparison(rounding=rounding)
+    got, expected = [round(value, decimals), 2.5], [value, 2.5]
+    assert comparison.accepts(got, expected) == (comparison(got, expected) is None)
+
+
+@pytest.mark.parametrize(
+    "got, expected", [(0.1, 0.10499), (1.0, 1.0499), (100, 100.499), ([0, 5, 6, 7], [0.00499, 5.0, 6.0, 7.0])]
+)
+def test_the_coarsest_allowed_rounding_passes(got, expected):
+    assert Comparison().accepts(got, expected)
+
+
 def test_rounding_can_be_refused():
     assert "rounded" in fault(1249, 1249.25, rounding=False).summary
     assert fault(1249.25, 1249.25, rounding=False) is None

@@ -41,6 +41,11 @@ class Comparison:
                 return self._members(got, list(expected)) if unordered else self._sequence(got, expected)
         return self._single(got, expected)
 
+    def accepts(self, got: Any, expected: Any) -> bool:
+        return (
+            _Unexplained(self.tolerance, self.ordered, self.rounding, self.exact_text)(got, expected) is None
+        )
+
     def _single(self, got: Any, expected: Any) -> Fault | None:
         if isinstance(got, (*SEQUENCES, pd.DataFrame)) and len(got) == 1:
             inner = got.to_numpy() if isinstance(got, pd.Series | pd.DataFrame) else got
@@ -143,6 +148,16 @@ class Comparison:
 
     def _label(self, value: Any) -> Any:
         return value if self.exact_text and isinstance(value, str) else tables.label(value)
+
+
+class _Unexplained(Comparison):
+    """Does not work out how two numbers differ, which takes many times as long as seeing that they do."""
+
+    def _numbers(self, got: np.ndarray, expected: np.ndarray) -> Fault | None:
+        with np.errstate(all="ignore"):
+            return (
+                None if numbers.agree(got, expected, self.tolerance, self.rounding) else Fault("They differ.")
+            )
 
 
 def is_number(value: Any) -> bool:

@@ -17,6 +17,8 @@ def agree(got: np.ndarray, expected: np.ndarray, tolerance: float, rounding: boo
     if close.all() or are_whole(expected) or not rounding:
         return bool(close.all())
     got, expected = got.astype(float), expected.astype(float)
+    if (~close & _beyond_rounding(got, expected)).any():  # the usual case, and far quicker to see
+        return False
     return bool((close | _each_rounded(got, expected)).all()) or _rounded_together(got, expected)
 
 
@@ -42,6 +44,12 @@ def _fewest_decimals(values: np.ndarray | float) -> np.ndarray:
     """0.62 stands for 0.6207, but 0.6 does not: two significant digits at least, and a decimal below 100."""
     sizes = np.maximum(np.abs(values), NOISE)
     return np.where(sizes >= 100, 0, np.maximum(1, 1 - np.floor(np.log10(sizes))))
+
+
+def _beyond_rounding(got: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Two significant digits move a value by at most 5%, and two decimals by at most 0.005."""
+    with np.errstate(invalid="ignore"):
+        return np.abs(got - expected) > 0.051 * np.abs(expected) + 0.0051
 
 
 def _rounded_to(decimals: np.ndarray | int, got: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ class Value(Comparison, Kind):
         return self(got, expected)
 
     def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
-        return self(got, mistaken) is None
+        return self.accepts(got, mistaken)
 
 
 @dataclass(frozen=True)
