@@ -2,80 +2,53 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from math import nan
-from typing import Any, TypeVar
+from typing import Any
 
+import pandas as pd
 from dateutil.parser import parserinfo
 
+from bdlearn.costs.choices import Choices
 from bdlearn.support.errors import BdlearnError
 
 Cell = str | float | date  # a workbook's cells have types; those of a CSV file are all text
-T = TypeVar("T")
 
 DATE_ORDERS = {"day first": "dmy", "month first": "mdy", "year first": "ymd"}
 DECIMAL_MARKS = {"decimal point": ".,", "decimal comma": ",."}  # the mark, then the thousands separator
 BLANKS = {"", "-", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 CURRENCY = re.compile(r"(?:US|A|C)?\$|[€£¥₹]|EUR|USD|GBP|CHF|AUD|CAD|JPY|CNY|INR|SEK|NOK|DKK|PLN")
 TIME = re.compile(r"[T ,]\s?(at )?\d{1,2}:\d\d.*")
+NEGATIVE = r"^\(\s*(.*?)\s*\)$|^(.*\d)\s?(?:-|CR|Cr)$|^-\s+(.*)"  # as accountants write it
 LONGEST_CELL = 60  # characters in a date or an amount
 LARGEST_AMOUNT = 1e15
 ENGLISH = parserinfo()
 
 
-class Ambiguous(BdlearnError):
-    """The file can be read in several ways. Read it again with `choices={topic: one of the options}`."""
-
-    def __init__(self, message: str, topic: str, options: Sequence[str]) -> None:
-        super().__init__(message)
-        self.topic, self.options = topic, list(options)
-
-
-def read_months(cells: Mapping[Cell, str], choices: Mapping[str, str]) -> dict[Cell, date]:
-    """The first day of each cell's month. `cells` maps each distinct cell to its place, for messages."""
-    return _agree(cells, month, DATE_ORDERS, "dates", choices, "a month such as 2025-03")
-
-
-def read_amounts(cells: Mapping[Cell, str], choices: Mapping[str, str]) -> dict[Cell, float]:
-    """The number in each cell, or NaN for a blank."""
-    return _agree(cells, amount, DECIMAL_MARKS, "numbers", choices, "a number such as 1250.75")
-
-
-def _agree(
-    cells: Mapping[Cell, str],
-    read: Callable[[Cell, str], T | None],
-    conventions: Mapping[str, str],
-    topic: str,
-    choices: Mapping[str, str],
-    example: str,
-) -> dict[Cell, T]:
+def read_column(cells: pd.Series, topic: str, choices: Choices) -> pd.Series:
+    """The "dates" as months, or the "numbers". The cells are readable one by one, and indexed by row number."""
+    kinds = {"dates": (month, DATE_ORDERS, "%B %Y"), "numbers": (amount, DECIMAL_MARKS, ".10g")}
+    read, conventions, form = kinds[topic]
     readings: dict[str, dict[Cell, Any]] = {name: {} for name in conventions}
-    for cell, place in cells.items():
-        values = {name: read(cell, convention) for name, convention in conventions.items()}
-        if all(values[name] is None for name in readings):
-            if any(value is not None for value in values.values()):
-                raise BdlearnError(
-                    f"{place}: {quoted(cell)} does not fit the {topic} before it ({' or '.join(readings)}). "
-                    "Write them all one way."
-                )
-            raise BdlearnError(f"{place}: {quoted(cell)} is not {example}.")
-        readings = {name: reading for name, reading in readings.items() if values[name] is not None}
+    distinct = cells.drop_duplicates()
+    for row, cell in distinct.items():
         for name, reading in readings.items():
-            reading[cell] = values[name]
-    if choices.get(topic) in readings:
-        return readings[choices[topic]]
-    for cell, place in cells.items():
+            reading[cell] = read(cell, conventions[name])
+        before = " or ".join(readings)
+        readings = {name: reading for name, reading in readings.items() if reading[cell] is not None}
+        if not readings:
+            raise BdlearnError(
+                f"Row {row}: {quoted(cell)} does not fit the {topic} before it ({before}). Write them all one way."
+            )
+    chosen = next(iter(readings))
+    for row, cell in distinct.items():
         if len({reading[cell] for reading in readings.values()}) > 1:
-            ways = " or ".join(f"{_shown(reading[cell])} ({name})" for name, reading in readings.items())
-            question = f"{place}: {quoted(cell)} could be {ways}. How are the {topic} written?"
-            raise Ambiguous(question, topic, list(readings))
-    return next(iter(readings.values()))
-
-
-def _shown(value: date | float) -> str:
-    return f"{value:%B %Y}" if isinstance(value, date) else f"{value:.10g}"
+            ways = " or ".join(f"{reading[cell]:{form}} ({name})" for name, reading in readings.items())
+            question = f"Row {row}: {quoted(cell)} could be {ways}. How are the {topic} written?"
+            chosen = choices.pick(topic, question, list(readings))
+            break
+    return cells.map(readings[chosen].__getitem__)
 
 
 def quoted(cell: Cell) -> str:
@@ -86,7 +59,8 @@ def text(cell: Cell) -> str:
     """What the cell shows, on one line, without the control characters that a workbook cannot hold."""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return " ".join(re.sub(r"[\x00-\x1f\u200b\ufeff\ufffe\uffff]", " ", str(cell)).split())
+    shown = re.sub(r"[\x00-\x1f\u200b\ufeff\ufffe\uffff]", " ", str(cell))
+    return unicodedata.normalize("NFC", " ".join(shown.split()))
 
 
 def _plain(cell: Cell) -> str:
@@ -144,7 +118,7 @@ def amount(cell: Cell, marks: str) -> float | None:
     written = CURRENCY.sub("", _plain(cell), count=1).replace("\N{MINUS SIGN}", "-").strip()
     if written.casefold() in BLANKS:
         return nan
-    written = re.sub(r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^-\s+(.*)", r"-\1\2\3", written)  # accountants' negatives
+    written = re.sub(NEGATIVE, r"-\1\2\3", written)
     point, group = marks[0], marks[1]
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}}"
     if not re.fullmatch(rf"[+-]?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[Ee][+-]?\d\d?)?", written):

@@ -11,20 +11,20 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from bdlearn.costs.reasons import QUESTIONS
-from bdlearn.costs.screening import Screening, flagged_parts, largest_sums
+from bdlearn.costs.screening import JUDGED, Screening, flagged_parts, largest_sums
 from bdlearn.support.tabular import inert, table_text
 
 FORMATS = {"month": "mmm yyyy", "first_month": "mmm yyyy", "largest_excess": "0%"}
 FORMATS |= dict.fromkeys(["at_stake", "over_expected"], "#,##0.00")
 FORMATS |= dict.fromkeys(["cost", "expected", "lower", "upper"], "#,##0.00##")
-WIDTHS = {"part": 28, "method": 26, "what_to_ask": 85, "summary": 120}
+WIDTHS = {"part": 28, "method": 26, "why": 45, "what_to_ask": 85, "summary": 120}
 
 
 def summary(result: Screening) -> list[str]:
     """How the bands were made and how well they held, in sentences."""
     months = result.months
     reviewed = months[months["status"] != "history"]
-    judged = reviewed[reviewed["status"].isin(["above", "inside", "below"])]
+    judged = reviewed[reviewed["status"].isin(JUDGED)]
     source = (
         "as measured on earlier months"
         if result.rehearsed
@@ -48,7 +48,7 @@ def summary(result: Screening) -> list[str]:
         lines.append("The file has no quantities, so the sums at stake are for one unit a month.")
     elif unknown := reviewed["quantity"].isna().sum():
         lines.append(f"Costs with no quantity, counted as one unit: {unknown:,}.")
-    return lines
+    return lines + result.doubts()
 
 
 def tidy_csv(result: Screening) -> bytes:
@@ -58,19 +58,16 @@ def tidy_csv(result: Screening) -> bytes:
     def shown(value: Any) -> str:
         if isinstance(value, str):
             return inert(value)
-        return (
-            ""
-            if pd.isna(value)
-            else f"{value:%Y-%m-%d}"
-            if isinstance(value, pd.Timestamp)
-            else f"{value:.10g}"
-        )
+        if pd.isna(value):
+            return ""
+        return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.10g}"
 
     rows = ([shown(value) for value in row] for row in table.itertuples(index=False))
     return table_text([list(table), *rows]).encode("utf-8-sig")
 
 
-def workbook(result: Screening, notes: Sequence[str] = ()) -> bytes:
+def workbook(result: Screening, notes: Sequence[str] = (), left_out: pd.DataFrame | None = None) -> bytes:
+    """`notes` and `left_out` are those of the file that was read."""
     flags = flagged_parts(result.months)
     tables = {
         "Flags": flags.assign(what_to_ask=flags["reason"].map(QUESTIONS)),
@@ -79,6 +76,8 @@ def workbook(result: Screening, notes: Sequence[str] = ()) -> bytes:
         "Parts": result.parts,
         "Summary": pd.DataFrame({"summary": [*summary(result), *notes]}),
     }
+    unused = {"Left out of the file": left_out, "Left out of the review": result.left_out}
+    tables |= {title: table for title, table in unused.items() if table is not None and len(table)}
     book = Workbook(write_only=True)
     for title, table in tables.items():
         sheet = book.create_sheet(title)

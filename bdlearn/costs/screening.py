@@ -1,5 +1,6 @@
 """Judge the last months' costs against bands drawn from the months before them."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,10 @@ import pandas as pd
 
 from bdlearn.costs.bands import LEVEL, make_bands
 from bdlearn.costs.reasons import likely_reason
+from bdlearn.costs.scope import TOO_OLD, in_scope
 from bdlearn.support.errors import BdlearnError
 
-MAX_MONTHS = 120  # older ones are left out
+JUDGED = ["above", "inside", "below"]
 MAX_REVIEW = 12
 NARROWEST = np.log(1.01)  # so that a fixed price is not flagged for its rounding
 REHEARSAL_NEEDS = 30  # parts
@@ -24,25 +26,43 @@ class Screening:
     parts: pd.DataFrame  # a row a part, with the treatment that its history got
     stretch: float  # the factor by which the textbook bands were widened
     rehearsed: bool  # whether that factor was measured on these costs
+    review: int  # months
+    left_out: pd.DataFrame  # the rows that were neither history nor reviewed, and `why`
 
     @property
     def coverage(self) -> float:
         """The share of the judged costs that lie inside their band."""
         status = self.months["status"]
-        return float((status[status.isin(["above", "inside", "below"])] == "inside").mean())
+        return float((status[status.isin(JUDGED)] == "inside").mean())
+
+    def doubts(self, reviewed: pd.DataFrame | None = None) -> list[str]:
+        """Why a lack of flags would be no all-clear: in all, or among some of the rows under review."""
+        under_review = self.months["status"] != "history"
+        if reviewed is None:
+            reviewed = self.months[under_review]
+        judged = reviewed["status"].isin(JUDGED).sum()
+        doubts = []
+        if not judged:
+            doubts.append("No cost under review could be judged.")
+        elif 2 * judged < len(reviewed):
+            doubts.append(f"Only {judged:,} of the {len(reviewed):,} costs under review could be judged.")
+        before = self.months.loc[~under_review, "month"]
+        last_year = before[before > before.max() - pd.DateOffset(years=1)]
+        usual = self.review * len(last_year) / 12
+        if 2 * under_review.sum() < usual:
+            doubts.append(f"Costs under review: {under_review.sum():,}, where {usual:,.0f} are usual.")
+        counts = self.left_out["why"].value_counts().drop(TOO_OLD, errors="ignore")
+        return doubts + [f"Costs not judged ({why}): {count:,}." for why, count in counts.items()]
 
 
-def screen(costs: pd.DataFrame, review: int = 6, **search_options: Any) -> Screening:
+def screen(costs: pd.DataFrame, review: int = 6, until: Any = None, **search_options: Any) -> Screening:
     """`costs` has the columns `part`, `month`, `cost` and perhaps `quantity`, in one row a part and month.
 
-    No cost of the last `review` months has any say in the bands. `search_options` go to `ArimaSearch`.
+    The `review` months end with `until`: by default the last month of costs, stray dates and zeros aside. None of
+    their costs has any say in the bands. `search_options` go to `ArimaSearch`.
     """
-    costs = costs.assign(month=pd.to_datetime(costs["month"]).dt.to_period("M").dt.to_timestamp())
-    if costs.empty or costs.duplicated(["part", "month"]).any():
-        raise BdlearnError("The table needs some costs, and at most one row for each part and month.")
-    calendar = pd.date_range(costs["month"].min(), costs["month"].max(), freq="MS", name="month")[
-        -MAX_MONTHS:
-    ]
+    costs, left_out = in_scope(costs, until)
+    calendar = pd.date_range(costs["month"].min(), costs["month"].max(), freq="MS", name="month")
     if not 1 <= review <= MAX_REVIEW:
         raise BdlearnError(f"Review from 1 to {MAX_REVIEW} months.")
     if len(calendar) <= review:
@@ -65,10 +85,13 @@ def screen(costs: pd.DataFrame, review: int = 6, **search_options: Any) -> Scree
 
     edges = {"expected": centre, "lower": centre - reach, "upper": centre + reach}
     drawn = pd.DataFrame({name: np.exp(edge).unstack() for name, edge in edges.items()})
-    months = costs.loc[costs["month"] >= calendar[0]].filter(["part", "month", "cost", "quantity"])
-    months = months.join(drawn, on=["part", "month"]).sort_values(["part", "month"], ignore_index=True)
+    months = costs.join(drawn, on=["part", "month"]).sort_values(["part", "month"], ignore_index=True)
     parts = bands.treatment.assign(zeros=(wide <= 0).sum()).reset_index()
-    return Screening(_judge(months, centre.index[0], reasons), parts, stretch, measured is not None)
+    months = _judge(months, centre.index[0], reasons)
+    result = Screening(months, parts, stretch, measured is not None, review, left_out)
+    for doubt in result.doubts():
+        warnings.warn(doubt, stacklevel=2)
+    return result
 
 
 def _rehearse(history: pd.DataFrame, review: int, search_options: dict[str, Any]) -> float | None:

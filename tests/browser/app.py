@@ -5,6 +5,7 @@ import socket
 import sys
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from lab import PATIENCE, running
 from playwright.sync_api import expect
@@ -55,3 +56,11 @@ def visit(browser, address, height=1000):
 def settle(page):
     """Wait until the page's script has run to its end."""
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def photograph(page, name):
+    """Set BDLEARN_SCREENSHOTS to a folder to see what the tests saw."""
+    if folder := os.environ.get("BDLEARN_SCREENSHOTS"):
+        settle(page)
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder) / f"{name}.png")

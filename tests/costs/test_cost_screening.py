@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 
 from bdlearn.costs import report
 from bdlearn.costs.bands import remove_spikes
+from bdlearn.costs.scope import last_month
 from bdlearn.costs.screening import USUAL_STRETCH, flagged_parts, largest_sums, screen
 from bdlearn.data import simulate_part_costs
 from bdlearn.support.errors import BdlearnError
@@ -131,3 +132,82 @@ def test_names_stay_text_in_both_downloads():
     assert {row["part"] for row in rows} == {"'=1+1", "'@home", *names[2:]}
     assert (len(rows), rows[0]["month"], rows[0]["upper"]) == (6 * 42, "2022-01-01", "")
     assert sum(float(row["at_stake"]) for row in rows) == pytest.approx(result.months["at_stake"].sum())
+
+
+def overcharged():
+    return table({"a": CALM, "b": 2 * CALM, "c": CALM * np.where(MONTH == 40, 1.5, 1)}).assign(quantity=2.0)
+
+
+def with_rows(costs, *rows):
+    more = pd.DataFrame(rows, columns=["part", "month", "cost"])
+    return pd.concat([costs, more.assign(month=pd.to_datetime(more["month"]))])
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return screen(overcharged(), orders=FEW)
+
+
+@pytest.mark.parametrize(
+    ("rows", "why"),
+    [
+        ([("a", "2026-05", 100)], "dated after June 2025"),
+        ([("a", "2025-09", 100)], "dated after June 2025"),
+        ([("a", "2026-04", 100), ("b", "2026-05", 200), ("a", "2052-01", 100)], "dated after June 2025"),
+        ([(part, "2026-06", 100) for part in "abc"], "dated after June 2025"),
+        (
+            [(part, f"2025-{month:02}", 0) for part in "abc" for month in range(7, 13)],
+            "dated after June 2025",
+        ),
+        ([(np.nan, "2025-05", 7), (None, "2025-05", 8), (" ", "2025-06", 9)], "no part's name"),
+        ([("a", None, 100)], "no month"),
+    ],
+)
+def test_stray_rows_are_named_and_change_no_band(clean, rows, why):
+    with pytest.warns(UserWarning, match=why):
+        result = screen(with_rows(overcharged(), *rows), orders=FEW)
+    pd.testing.assert_frame_equal(result.months, clean.months, check_dtype=False)
+    assert flagged_parts(result.months)["part"].tolist() == ["c"]
+    assert result.left_out["why"].tolist() == [why] * len(rows)
+    assert result.doubts() and not clean.doubts()
+    assert (
+        load_workbook(io.BytesIO(report.workbook(result)))["Left out of the review"].max_row == len(rows) + 1
+    )
+
+
+def test_a_month_just_begun_and_quarterly_costs_are_no_strays():
+    assert last_month(with_rows(overcharged(), ("a", "2025-07", 100))) == pd.Timestamp("2025-07")
+    assert last_month(table({"a": np.where(MONTH % 3 == 2, CALM, np.nan)})) == pd.Timestamp("2025-06")
+
+
+def test_judging_next_to_nothing_is_no_all_clear():
+    with pytest.warns(UserWarning, match="under review: 1, where 18"):
+        screen(with_rows(overcharged(), ("a", "2026-05", 100)), until="2026-05", orders=FEW)
+    new = np.where(MONTH >= 36, CALM, np.nan)
+    with pytest.warns(UserWarning, match="Only 6 of the 18 costs"):
+        screen(table({"old": CALM, "new": new, "newer": new}), orders=FEW)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda costs: costs.convert_dtypes(),
+        lambda costs: costs.convert_dtypes(dtype_backend="pyarrow"),
+        lambda costs: costs.astype(object),
+        lambda costs: costs.astype({"part": pd.CategoricalDtype(list("dcbaz")), "month": "category"}),
+        lambda costs: costs.assign(month=costs["month"].dt.to_period("M")),
+        lambda costs: costs.assign(month=costs["month"].dt.tz_localize("Asia/Tokyo")),
+    ],
+)
+def test_any_dtype_gives_the_same_flags(clean, convert):
+    result = screen(convert(with_rows(overcharged(), ("d", "2025-01", np.nan))), orders=FEW)
+    pd.testing.assert_frame_equal(
+        flagged_parts(result.months), flagged_parts(clean.months), check_dtype=False
+    )
+
+
+def test_a_missing_or_unreadable_column_is_named():
+    with pytest.raises(BdlearnError, match="has no cost"):
+        screen(overcharged().rename(columns={"cost": "price"}))
+    with pytest.raises(BdlearnError, match="column cost cannot be read"):
+        screen(overcharged().assign(cost="1,5"))
