@@ -14,13 +14,14 @@ from bdlearn.support.workbooks import read_grids
 
 PART = "(part|item|sku|material|product|component|article|stock)s?"
 COST = f"(net|purchase|average|avg)?(unit)?(cost|price)s?(perunit|each)?(in)?({CURRENCY.pattern.lower()})?"
+BOUGHT = "(order|ordered|invoiced?|bought|purchased)?"
 # Spelled as `tabular.heading` spells them. A later pattern counts only where no heading fits an earlier one.
 HEADINGS = {
     "month": ["(invoice|order|purchase|posting|year)?(month|date|period)s?", "(inv|doc|trans|bill).*date"],
     "year": ["year"],
     "part": [f"{PART}(id|no|nr|number|code|name)?", f"({PART})?desc(ription)?"],
     "cost": [COST, ".*unit(cost|price).*|(cost|price)(per|each|(ex|inc)[a-z]*(vat|tax|gst)).*"],
-    "quantity": [".*(quantity|qty).*|(noof)?(units|pieces|pcs)(bought|ordered|invoiced|purchased)?|volume"],
+    "quantity": [f"{BOUGHT}(quantity|qty|units|volume){BOUGHT}", ".*(quantity|qty).*|pieces|pcs|noofunits"],
     "currency": ["currency(code)?|ccy"],
 }
 IN_HEADER, NO_COLUMN = "none: they are the headings", "none"

@@ -107,7 +107,7 @@ def _why_unusable(table: pd.DataFrame, choices: Choices) -> pd.Series:
         UNREAD["rounded"]: part.str.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+"),
         UNREAD["cost"]: ~table["cost"].map(cache(cells.is_amount)),
     }
-    return pd.Series(np.select(list(faults.values()), list(faults), ""), table.index, dtype=object)
+    return pd.Series(np.select(np.array(list(faults.values()), bool), list(faults), ""), table.index, object)
 
 
 def _typed(table: pd.DataFrame, choices: Choices, notes: list[str]) -> pd.DataFrame:

@@ -57,7 +57,7 @@ def _plain(costs: pd.DataFrame) -> pd.DataFrame:
                 column = column.dt.to_timestamp()
             if name == "month":
                 column = pd.to_datetime(column).dt.tz_localize(None).dt.to_period("M").dt.to_timestamp()
-            elif name != "part":
+            elif name != "part" and column.dtype != np.int64:
                 column = pd.to_numeric(column).astype(float)
         except (TypeError, ValueError) as error:
             raise BdlearnError(f"The column {name} cannot be read: {error}") from None

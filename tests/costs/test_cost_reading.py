@@ -158,6 +158,7 @@ def test_doubt_gets_a_question(content, topic, answers):
     ("content", "message"),
     [
         ("", "no header"),
+        ("month\n2025-01", "cannot be read"),
         ("part,month,cost\n", "no header with costs"),
         ("part,month,cost\nA,2025-01,ask", 'cost is not a number.*row 2.*"ask"'),
         (LONG + 'A,2025-01,"2,5"', "Row 6.*does not fit the numbers"),
