@@ -51,7 +51,8 @@ def read_costs(content: bytes, name: str, choices: Mapping[str, Any] | Choices |
     table.update(set_aside.rename("why"))
     titles = [{"row": row, "why": "above the header", "part": line} for row, line in raw.titles.items()]
     left_out = pd.DataFrame(titles + table[table["why"] != ""].to_dict("records"), dtype=object)
-    left_out = left_out.reindex(columns=["row", "why", *costs]).astype(object).fillna("").map(cells.text)
+    left_out = left_out.reindex(columns=["row", "why", *costs])
+    left_out = left_out.map(lambda cell: "" if pd.isna(cell) else cells.text(cell))
     if len(unread):
         warnings.warn(" ".join(_account(unread)), stacklevel=2)
     notes = [choices.summary(), *notes, *_account(left_out)]

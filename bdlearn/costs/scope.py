@@ -56,7 +56,9 @@ def _plain(costs: pd.DataFrame) -> pd.DataFrame:
             if isinstance(column.dtype, pd.PeriodDtype):
                 column = column.dt.to_timestamp()
             if name == "month":
-                column = pd.to_datetime(column).dt.tz_localize(None).dt.to_period("M").dt.to_timestamp()
+                column = (
+                    pd.DatetimeIndex(pd.to_datetime(column)).tz_localize(None).to_period("M").to_timestamp()
+                )
             elif name != "part" and column.dtype != np.int64:
                 column = pd.to_numeric(column).astype(float)
         except (TypeError, ValueError) as error:
