@@ -29,7 +29,8 @@ def _without_credits(lines: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, str]]
     """A credit note takes its units off the latest invoice at its price, first trying those of its size."""
     lines = lines.assign(credit=(lines["cost"] < 0) | (lines["quantity"] < 0))
     units = lines["quantity"].abs().fillna(1).to_dict()
-    earlier, why = defaultdict(list), {}
+    earlier: dict[tuple[str, float], list[int]] = defaultdict(list)
+    why = {}
     for line in lines.sort_values(["month", "credit"]).itertuples():
         invoices, size = earlier[line.part, round(abs(line.cost), 6)], units[line.Index]
         if not line.credit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -12,8 +13,10 @@ from sklearn.linear_model import LogisticRegression
 from bdlearn.industry.descriptions import clean_description
 from bdlearn.pretrained import load_pretrained
 
-MAX_TOKENS = 64
+MAX_TOKENS = 64  # enough for a catalogue's wording, and quick to train on
+LONGEST = 512  # tokens of a user's description
 BATCH = 64
+LOADING = Lock()  # while it loads a model, Hugging Face swaps some of PyTorch's functions for every thread
 
 
 class Coder(torch.nn.Module):
@@ -22,14 +25,18 @@ class Coder(torch.nn.Module):
     def __init__(self, source: str | Path, titles: Mapping[str, str] | pd.Series) -> None:
         super().__init__()
         self.titles = dict(titles)
-        self.tokenizer, self.encoder = load_pretrained(source)
-        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(titles), device=self.encoder.device)
+        with LOADING:
+            self.tokenizer, self.encoder = load_pretrained(source)
+            width = self.encoder.config.hidden_size
+            self.head = torch.nn.Linear(width, len(titles), device=self.encoder.device)
+        positions = getattr(self.encoder.config, "max_position_embeddings", LONGEST)
+        self.longest = min(LONGEST, self.tokenizer.model_max_length, positions)
         self.eval()
 
-    def encode(self, texts: Sequence[str]) -> torch.Tensor:
+    def encode(self, texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> torch.Tensor:
         """One vector of length 1 for each text: the mean over its tokens, with the padding left out."""
         tokens = self.tokenizer(
-            list(texts), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+            list(texts), padding=True, truncation=True, max_length=max_tokens, return_tensors="pt"
         ).to(self.encoder.device)
         states = self.encoder(**tokens).last_hidden_state
         return torch.nn.functional.normalize((states * tokens["attention_mask"].unsqueeze(-1)).sum(dim=1))
@@ -39,7 +46,7 @@ class Coder(torch.nn.Module):
         return self.head(self.encode(texts))
 
     @torch.no_grad()
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
+    def embed(self, texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> np.ndarray:
         """`encode` for any number of texts, with dropout off."""
         self.eval()
         texts = list(texts)
@@ -47,7 +54,7 @@ class Coder(torch.nn.Module):
         by_length = np.argsort([len(text) for text in texts], kind="stable")  # less padding, so less work
         for start in range(0, len(texts), BATCH):
             rows = by_length[start : start + BATCH]
-            vectors[rows] = self.encode([texts[row] for row in rows]).float().cpu().numpy()
+            vectors[rows] = self.encode([texts[row] for row in rows], max_tokens).float().cpu().numpy()
         return vectors
 
     def fit_head(self, vectors: np.ndarray, codes: Sequence[str], C: float = 30.0) -> Self:
@@ -70,7 +77,14 @@ class Coder(torch.nn.Module):
 
     def suggest(self, description: str, count: int = 5) -> pd.DataFrame:
         """The likeliest codes for a description as it was typed: `code`, `title` and `probability`."""
-        best = self.chances(self.embed([clean_description(description)])).iloc[0].nlargest(count)
+        vectors = self.embed([clean_description(description)], self.longest)
+        best = self.chances(vectors).iloc[0].nlargest(count)
         return pd.DataFrame(
             {"code": best.index, "title": best.index.map(self.titles), "probability": best.array}
         )
+
+    def read_as(self, description: str) -> tuple[str, str]:
+        """The tokens that `suggest` reads, as text, and those for which the encoder has no room."""
+        tokens = self.tokenizer(clean_description(description), add_special_tokens=False, verbose=False)
+        ids, room = tokens["input_ids"], self.longest - self.tokenizer.num_special_tokens_to_add()
+        return self.tokenizer.decode(ids[:room]), self.tokenizer.decode(ids[room:])

@@ -24,7 +24,7 @@ class Report:
 def train_coder(examples: Examples, encoder: str | Path) -> tuple[Coder, Report | None]:
     """A head on the frozen `encoder`, fitted to every row. The report is of an earlier fit without a fifth of them."""
     coder = Coder(encoder, examples.titles)
-    vectors = coder.embed(examples.rows["text"])
+    vectors = coder.embed(examples.rows["text"], coder.longest)
     with warnings.catch_warnings():
         # With only a row or two for each code, scikit-learn suspects that the codes are amounts.
         warnings.filterwarnings("ignore", "The number of unique classes")

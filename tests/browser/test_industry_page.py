@@ -1,10 +1,14 @@
+import re
+
 import pytest
-from app import settle, start_app, visit
+from app import photograph, start_app, visit
+from lab import PATIENCE
 from playwright.sync_api import expect
 
 from bdlearn.data import load_nace, load_nace_titles
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
+TRAINING = 4 * PATIENCE * 1000  # the first one also imports most of Hugging Face
 MARKED_UP = "**Farms** <img src=x> ![x](y)"
 
 
@@ -33,7 +37,6 @@ def train(page, content):
 
 
 def suggest(page, description):
-    settle(page)
     page.get_by_role("tab", name="Suggest").click()
     page.get_by_label("What does the firm do?").fill(description)
     page.get_by_role("button", name="Suggest codes").click()
@@ -51,7 +54,8 @@ def test_from_no_model_to_suggestions(browser, address, workspace):
         expect(page.get_by_text('a.csv has no "code" column')).to_be_visible()
     with visit(browser, address) as page:
         train(page, content)
-        expect(page.get_by_text("Learnt 6 codes from 200 rows")).to_be_visible()
+        expect(page.get_by_text("Learnt 6 codes from 200 rows")).to_be_visible(timeout=TRAINING)
+        photograph(page, "trained")
         expect(page.get_by_text("Always the commonest codes")).to_be_visible()
         saved = (workspace / "models" / "my-codes" / "head.safetensors").stat().st_mtime_ns
         page.get_by_role("button", name="Train and save").click()
@@ -62,11 +66,14 @@ def test_from_no_model_to_suggestions(browser, address, workspace):
         expect(rows).to_have_count(5)
         assert rows.first.locator("td").all_inner_texts()[:2] == ["01", MARKED_UP]
         expect(page.get_by_text("Read as: growing of wheat")).to_be_visible()
+        suggest(page, "a family firm since long ago " * 90 + "growing wheat")
+        expect(page.get_by_text(re.compile("^Not read: .* growing wheat$"))).to_be_visible()
+        photograph(page, "long")
         suggest(page, "020 7946 0000")
         expect(page.get_by_text("Describe the work in a few words")).to_be_visible()
 
 
-def test_a_model_saved_as_in_the_lesson_is_served(browser, address, workspace, monkeypatch):
+def test_the_lessons_model_is_served_while_another_is_trained(browser, address, workspace, monkeypatch):
     from bdlearn.industry.coder import Coder
     from bdlearn.industry.saving import save_coder
 
@@ -76,5 +83,16 @@ def test_a_model_saved_as_in_the_lesson_is_served(browser, address, workspace, m
     try:
         with visit(browser, address) as page:
             expect(suggest(page, "fishing at sea").first).to_contain_text("Fishing and aquaculture")
+            page.get_by_role("tab", name="Train on your own codes").click()
+            page.get_by_label("Name for the model").fill("second")
+            table = load_nace()[["description", "division"]].rename(columns={"division": "code"})
+            train(page, table.sample(400, random_state=0).to_csv(index=False).encode())
+            expect(page.get_by_text("Learnt 6 codes")).to_have_count(0)
+            suggest(page, "life insurance")
+            expect(page.get_by_text("Read as: life insurance")).to_be_visible(timeout=TRAINING)
+            page.reload()
+            page.get_by_role("tab", name="Train on your own codes").click()
+            expect(page.get_by_text("codes from 400 rows")).to_be_visible(timeout=TRAINING)
+            assert (workspace / "models" / "second" / "codes.json").is_file()
     finally:
         folder.rename(workspace / "put-away")

@@ -52,6 +52,16 @@ def test_suggestions_are_cleaned_ranked_and_titled(coder):
     assert len(coder.suggest("rice " * 5000, count=2)) == 2
 
 
+def test_what_is_shown_as_read_is_what_counts(coder):
+    story, trades = "a family firm since long ago " * 20, ["growing of rice", "a bank"]
+    assert coder.read_as(story + trades[0]) == (story + trades[0], "")
+    assert not coder.suggest(story + trades[0]).equals(coder.suggest(story + trades[1]))
+    read, unread = coder.read_as(5 * story + trades[0])
+    assert f"{read} {unread}" == 5 * story + trades[0] and unread.endswith(trades[0])
+    assert coder.suggest(5 * story + trades[0]).equals(coder.suggest(read))
+    assert not coder.suggest(read).equals(coder.suggest(read.rpartition(" ")[0]))
+
+
 def test_a_tuned_coder_comes_back_whole_from_safetensors(tmp_path):
     coder = Coder(TINY, TITLES)
     coder(TEXTS).square().sum().backward()

@@ -1,14 +1,16 @@
 """The page of `bdlearn app industry`: a description in, ranked codes out. Streamlit reruns it at every click."""
 
 import sys
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from bdlearn.industry.coder import Coder
 from bdlearn.industry.descriptions import clean_description
-from bdlearn.industry.examples import MAX_CHARACTERS, read_examples
+from bdlearn.industry.examples import Examples, read_examples
 from bdlearn.industry.saving import CODES, load_coder, models_folder, place_for, save_coder, saved_names
 from bdlearn.industry.training import Report, train_coder
 from bdlearn.support.errors import BdlearnError
@@ -49,20 +51,25 @@ def show_suggestions(models: Path) -> None:
         return
     folder = models / st.selectbox("Model", names)
     with st.form("suggest", border=False):
-        description = st.text_area("What does the firm do?", max_chars=MAX_CHARACTERS)
-        if not st.form_submit_button("Suggest codes", type="primary"):
+        description = st.text_area("What does the firm do?", key="description")
+        if not (st.form_submit_button("Suggest codes", type="primary") or description):
             return
     if not clean_description(description):
         st.warning("Describe the work in a few words. Numbers and addresses alone say nothing about it.")
         return
-    best = cached_coder(folder, (folder / CODES).stat().st_mtime_ns).suggest(description)
+    coder = cached_coder(folder, (folder / CODES).stat().st_mtime_ns)
+    best, (read, unread) = coder.suggest(description), coder.read_as(description)
+    if unread:
+        st.warning("The model had no room for the end of that text. Put the main activity first.")
     if best["probability"].iloc[0] < 0.3:
         st.warning("No code stands out. Say what the firm makes, sells or does, and for whom.")
     best["probability"] = [
         f"{chance:.0%}" if chance >= 0.01 else "under 1%" for chance in best["probability"]
     ]
     show_table(best.loc[:, (best != "").any()].rename(columns=str.capitalize))
-    st.text(f"Read as: {clean_description(description)}")
+    st.text(f"Read as: {read}")
+    if unread:
+        st.text(f"Not read: {unread}")
     st.caption(
         "The model ranks only the codes that it was taught, whatever you type. Check before you file one."
     )
@@ -80,24 +87,53 @@ def show_report(report: Report | None) -> None:
     show_table(pd.DataFrame(rows, columns=["Method", "First is right", "Right one in the first five"]))
 
 
-def show_training(models: Path, encoder: str) -> None:
+@st.cache_resource
+def trainings() -> list[Future]:
+    """The latest training, if any. It has its own thread, since any click or reload stops the page's script."""
+    return []
+
+
+def is_training() -> bool:
+    return any(not job.done() for job in trainings())
+
+
+def start_training(models: Path, encoder: str) -> None:
+    file, name, replace = (st.session_state[key] for key in ("examples", "name", "replace"))
+
+    def train() -> tuple[Examples, Report | None, Path]:
+        if file is None:
+            raise BdlearnError("Choose a file first.")
+        place_for(name.strip(), models, replace)  # refuse now, not after the training
+        examples = read_examples(file.getvalue(), file.name)
+        coder, report = train_coder(examples, encoder)
+        return examples, report, save_coder(coder, name.strip(), models, replace=replace)
+
+    if not is_training():
+        trainings()[:] = [ThreadPoolExecutor(1).submit(train)]
+
+
+def wait_for_training(notice: Any) -> None:
+    """Wait within this run of the script. Polling by reruns takes the processor from the training."""
+    while wait(trainings(), timeout=1).not_done:
+        # Streamlit can stop this script for a click only when the script draws something.
+        notice.info("Training. You can use **Suggest** or reload meanwhile. The result will appear here.")
+    st.rerun()
+
+
+def show_training(models: Path, encoder: str, busy: bool) -> None:
     with st.form("train", border=False):
         st.write(
             "Give a CSV with the columns **description**, **code** and, if you have it, the code's **title**."
         )
-        file = st.file_uploader("Your examples")
-        name = st.text_input("Name for the model", "my-codes").strip()
-        replace = st.checkbox("Replace a model of that name")
-        if not st.form_submit_button("Train and save", type="primary"):
-            return
-    if file is None:
-        st.warning("Choose a file first.")
-        return
-    place_for(name, models, replace)  # refuse now, not after the training
-    examples = read_examples(file.getvalue(), file.name)
-    with st.spinner(f"Learning from {len(examples.rows):,} descriptions", show_time=True):
-        coder, report = train_coder(examples, encoder)
-        folder = save_coder(coder, name, models, replace=replace)
+        st.file_uploader("Your examples", key="examples")
+        st.text_input("Name for the model", "my-codes", key="name")
+        st.checkbox("Replace a model of that name", key="replace")
+        st.form_submit_button(
+            "Train and save", type="primary", disabled=busy, on_click=start_training, args=(models, encoder)
+        )
+
+
+def show_trained(examples: Examples, report: Report | None, folder: Path) -> None:
     st.success(
         f"Learnt {len(examples.titles):,} codes from {len(examples.rows):,} rows. Try it under **Suggest**."
     )
@@ -116,16 +152,23 @@ def main(encoder: str, folder: str) -> None:
     st.html(STYLE)
     st.title("Industry codes")
     suggesting, training = st.tabs(["Suggest", "Train on your own codes"])
-    with training:  # first, so that the other tab lists a model as soon as it is saved
-        try:
-            show_training(models, encoder)
-        except BdlearnError as error:
-            show_problem("No model was saved.", error)
+    busy = is_training()
+    with training:
+        show_training(models, encoder, busy)
+        outcome = st.empty()
+    if trainings() and not busy:
+        with outcome.container():
+            try:
+                show_trained(*trainings()[0].result())
+            except BdlearnError as error:
+                show_problem("No model was saved.", error)
     with suggesting:
         try:
             show_suggestions(models)
         except BdlearnError as error:
             show_problem("This model cannot be used.", error)
+    if busy:
+        wait_for_training(outcome)
 
 
 main(*sys.argv[1:])
