@@ -116,5 +116,5 @@ def test_list_json(capsys):
     listed = {module["id"]: module for module in json.loads(capsys.readouterr().out)["modules"]}
     evaluation = listed["07_training_evaluation"]
     precision = next(item for item in evaluation["exercises"] if item["id"] == "dividend_cut.precision")
-    assert (precision["points"], precision["hints"], precision["mistakes"]) == (1, 2, 3)
+    assert (precision["points"], precision["hints"], precision["mistakes"]) == (1, 2, 8)
     assert {question["generated"] for question in evaluation["questions"]} == {True, False}
