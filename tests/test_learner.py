@@ -33,7 +33,7 @@ def test_the_worked_confusion_matrices(exercise_id, answer):
 def test_precision():
     assert check("dividend_cut.precision", 0.62).passed and check("dividend_cut.precision", 18 / 29).passed
     assert "That is recall" in check("dividend_cut.precision", 0.857).message
-    assert "looks like a percentage" in check("dividend_cut.precision", 62).message
+    assert "100 times too large" in check("dividend_cut.precision", 62).message
     assert check("dividend_cut.precision", ...).status == "not attempted"
 
 
