@@ -100,9 +100,9 @@ def exam(
     Until the paper is handed in or time runs out, the same call resumes it.
     """
     from bdlearn.study.display import with_widget
-    from bdlearn.study.papers import Request, start
+    from bdlearn.study.papers import PaperRequest, start
 
-    return with_widget(start(Request.of(questions, minutes, modules, outcomes, seed)))
+    return with_widget(start(PaperRequest.of(questions, minutes, modules, outcomes, seed)))
 
 
 def past_exam(number: int | None = None) -> "Page":

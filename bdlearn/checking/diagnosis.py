@@ -40,7 +40,7 @@ def chance(result: Any) -> float:
 
 
 @dataclass(frozen=True)
-class Match:
+class Resemblance:
     """An answer beside one known mistake. Each sequence has an item for every input."""
 
     message: str
@@ -64,7 +64,7 @@ class Match:
         return 2 * len(self.shared) > sum(self.failed) and luck <= CONVINCING
 
 
-def best_match(matches: Sequence[Match]) -> Match | None:
+def best_match(matches: Sequence[Resemblance]) -> Resemblance | None:
     convincing = (match for match in matches if match.convincing)
     return max(convincing, key=lambda match: (len(match.shared), sum(match.alike)), default=None)
 

@@ -15,7 +15,7 @@ from bdlearn.checking.comparing.comparison import Comparison
 from bdlearn.checking.comparing.fault import Fault, preview
 from bdlearn.checking.containment import quietly
 from bdlearn.checking.detail import describe_call, on_a_screen
-from bdlearn.checking.diagnosis import SELDOM, Match, best_match, chance, further_cases
+from bdlearn.checking.diagnosis import SELDOM, Resemblance, best_match, chance, further_cases
 from bdlearn.checking.exercise import Exercise
 from bdlearn.checking.kinds.base import Case
 from bdlearn.checking.kinds.function import Function, Twin
@@ -192,10 +192,12 @@ class Key:
             return Fault("The same input gave two different results. Fix the seed of whatever is random.")
         return None
 
-    def _known_mistake(self, results: list[Result], faults: list[Fault | None]) -> Match | None:
+    def _known_mistake(self, results: list[Result], faults: list[Fault | None]) -> Resemblance | None:
         values, failed = [result.value for result in results], [fault is not None for fault in faults]
         matches = [
-            Match(message, values, failed, list(map(self._alike, results, theirs, self.expected, self.cases)))
+            Resemblance(
+                message, values, failed, list(map(self._alike, results, theirs, self.expected, self.cases))
+            )
             for message, theirs in self.mistaken
             if theirs
         ]

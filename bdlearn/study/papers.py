@@ -28,7 +28,7 @@ _in_this_kernel: list[Exam] = []  # a rerun finds its paper here even where noth
 
 
 @dataclass(frozen=True)
-class Request:
+class PaperRequest:
     """The arguments of `exam`, checked, and in one spelling."""
 
     count: int
@@ -45,7 +45,7 @@ class Request:
         modules: Iterable[str | int] | str | int | None,
         outcomes: Iterable[str] | None,
         seed: int | str | None,
-    ) -> "Request":
+    ) -> "PaperRequest":
         if minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes <= MAX_MINUTES):
             raise BdlearnError(
                 f"`minutes` must be a number above 0 and up to {MAX_MINUTES}, not {minutes!r}."
@@ -96,7 +96,7 @@ def _outcome_letters(outcomes: Iterable[str]) -> str:
     return "".join(sorted(set(letters)))
 
 
-def start(request: Request) -> Exam:
+def start(request: PaperRequest) -> Exam:
     """The open paper that the same request set, or else a new one."""
     store = Store.here()
     try:
@@ -122,7 +122,7 @@ def start(request: Request) -> Exam:
     return exam
 
 
-def _new_paper(request: Request) -> Paper:
+def _new_paper(request: PaperRequest) -> Paper:
     if not (pool := request.pool()):
         raise BdlearnError('Those modules have no questions. Name others, as in exam(modules=["06", "07"]).')
     questions = choosing.draw(pool, request.count, request.seed)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from bdlearn.checking.comparing import names
-from bdlearn.checking.comparing.marks import NEAR, Drawing, Trace
+from bdlearn.checking.comparing.marks import NEAR, Curve, Drawing
 
 NEARLY_ALL = 0.98
 
 
-def essential(drawing: Drawing) -> list[Trace]:
+def essential(drawing: Drawing) -> list[Curve]:
     """Beside other marks, a two-point line is a guide and a filled area is a band of uncertainty."""
     traces = [trace for trace in drawing["traces"] if not trace["joined"] or len(trace["points"]) > 2]
     if traces or drawing["bars"] or drawing["grids"]:
@@ -16,15 +16,15 @@ def essential(drawing: Drawing) -> list[Trace]:
     return drawing["edges"] or drawing["traces"]
 
 
-def series_names(traces: list[Trace]) -> list[str]:
+def series_names(traces: list[Curve]) -> list[str]:
     return list(dict.fromkeys(trace["series"] for trace in traces if trace["series"]))
 
 
-def curves_fault(drawn: list[Trace], wanted: list[Trace], same_words: bool) -> str | None:
+def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> str | None:
     ruler = Ruler(wanted, drawn)
     for trace in wanted:
         if ruler.share(trace, drawn) < NEARLY_ALL:
-            turned = [Trace(**{**own, "points": own["points"][:, ::-1]}) for own in drawn]
+            turned = [Curve(**{**own, "points": own["points"][:, ::-1]}) for own in drawn]
             if ruler.share(trace, turned) >= NEARLY_ALL:
                 return "The x and y axes are swapped."
             return "Some of the expected data is not on the plot."
@@ -48,13 +48,13 @@ def curves_fault(drawn: list[Trace], wanted: list[Trace], same_words: bool) -> s
 class Ruler:
     """Measures distances as shares of the range that the solution's data covers on each axis."""
 
-    def __init__(self, wanted: list[Trace], drawn: list[Trace]) -> None:
+    def __init__(self, wanted: list[Curve], drawn: list[Curve]) -> None:
         self.scale = np.ptp(np.concatenate([trace["points"] for trace in wanted]), axis=0)
         self.scale[self.scale == 0] = 1
         # A month's value may be drawn at any day of that month.
         self.scale[0] = max(self.scale[0], 0.6 * max(trace["period"] for trace in wanted + drawn) / NEAR)
 
-    def share(self, trace: Trace, others: list[Trace], along_lines: bool = False) -> float:
+    def share(self, trace: Curve, others: list[Curve], along_lines: bool = False) -> float:
         """How many of the points of `trace` lie on `others`."""
         from scipy.spatial import KDTree
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bdlearn.checking.comparing import names, numbers
-from bdlearn.checking.comparing.marks import NEAR, Bars, Trace
+from bdlearn.checking.comparing.marks import NEAR, Bars, Curve
 
 
 class Heights(NamedTuple):
@@ -24,7 +24,7 @@ class Heights(NamedTuple):
         return cls._of([bar for bar in bars if bar[0]])._replace(naming=naming)
 
     @classmethod
-    def of_points(cls, traces: list[Trace]) -> "Heights":
+    def of_points(cls, traces: list[Curve]) -> "Heights":
         points: dict[tuple[int, float], tuple[float, str, str]] = {}
         # A line through its own dots shows each point once.
         for trace in traces:

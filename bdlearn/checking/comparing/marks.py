@@ -17,7 +17,7 @@ class Bars(TypedDict):
     lying: bool
 
 
-class Trace(TypedDict):
+class Curve(TypedDict):
     """A line, a set of dots, or the edge of a filled area."""
 
     points: np.ndarray
@@ -37,7 +37,7 @@ class Grid(TypedDict):
 class Drawing(TypedDict):
     bars: list[Bars]
     steps: list[Bars]  # what a stepped line or area would be, if it is a histogram
-    traces: list[Trace]
-    edges: list[Trace]
+    traces: list[Curve]
+    edges: list[Curve]
     grids: list[Grid]
     labels: list[str]  # of the x and the y axis

@@ -12,7 +12,7 @@ from matplotlib.patches import Polygon, Rectangle, StepPatch
 
 from bdlearn.checking.comparing.ggplots import Ggplot
 from bdlearn.checking.comparing.legends import Legend, Look, looks_of
-from bdlearn.checking.comparing.marks import Bars, Drawing, Grid, Trace
+from bdlearn.checking.comparing.marks import Bars, Curve, Drawing, Grid
 from bdlearn.checking.comparing.names import pairing
 from bdlearn.checking.comparing.ticks import Ticks
 
@@ -103,13 +103,13 @@ class Panel:
         )
         self.drawing[into].append(bars)
 
-    def _trace(self, points: Any, joined: bool, series: str, period: float = 0) -> Trace:
+    def _trace(self, points: Any, joined: bool, series: str, period: float = 0) -> Curve:
         points = _filled(points).reshape(-1, 2)
         points = points[np.isfinite(points).all(axis=1)]
         points = np.column_stack([self._unwarp(points[:, axis], axis) for axis in (0, 1)])
-        return Trace(points=points, joined=joined, series=series, places=[], lying=False, period=period)
+        return Curve(points=points, joined=joined, series=series, places=[], lying=False, period=period)
 
-    def _lines(self) -> list[Trace]:
+    def _lines(self) -> list[Curve]:
         traces = []
         for line in self.axes.lines:
             points, [look] = _filled(line.get_xydata()).copy(), looks_of(line)
@@ -130,7 +130,7 @@ class Panel:
             traces.append(self._trace(points, look.pattern != "None", series, period))
         return [trace for trace in traces if len(trace["points"])]
 
-    def _dots(self) -> list[Trace]:
+    def _dots(self) -> list[Curve]:
         traces = []
         for collection in self._collections(PathCollection):
             points, looks = _filled(collection.get_offsets()), looks_of(collection)
@@ -143,7 +143,7 @@ class Panel:
             ]
         return [trace for trace in traces if len(trace["points"])]
 
-    def _edges(self) -> list[Trace]:
+    def _edges(self) -> list[Curve]:
         """`fill_between` goes out along one edge and back along the other."""
         edges = []
         for collection in self._collections(PolyCollection):
@@ -156,7 +156,7 @@ class Panel:
                         self._add_bars([(corners, *style) for corners in _stairs(edge)], "steps")
         return edges
 
-    def _read_categories(self, traces: list[Trace]) -> None:
+    def _read_categories(self, traces: list[Curve]) -> None:
         for axis, ticks in enumerate(self.ticks):
             if not traces or not ticks.are_categories(np.concatenate([t["points"][:, axis] for t in traces])):
                 continue
@@ -179,7 +179,7 @@ class Panel:
                 notes.append((place.ravel(), text.get_text()))
         return notes
 
-    def _name_by_notes(self, traces: list[Trace]) -> None:
+    def _name_by_notes(self, traces: list[Curve]) -> None:
         """Lines may have their names written beside them, in place of a legend."""
         lines = [trace for trace in traces if trace["joined"] and len(trace["points"]) > 2]
         if self.legend.entries or len(lines) < 2 or len(notes := self._notes()) != len(lines):

@@ -63,7 +63,7 @@ def _graded_row(portfolio: Portfolio, sheet: Sheet, store: ResultStore, key: Key
     def merit(piece: Piece) -> tuple[str, float, int]:
         answers = store.load(key(piece)).answers
         attempted = sum(answer.verdict.status != "not attempted" for answer in answers)
-        return piece.hand_in.attempt * dated, sum(answer.points for answer in answers), attempted
+        return piece.hand_in.attempt if dated else "", sum(answer.points for answer in answers), attempted
 
     chosen = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
     result = store.load(key(chosen))
