@@ -10,7 +10,7 @@ from three_answers import grade
 from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.cli import main
 from bdlearn.grading.grader import Grader
-from bdlearn.grading.intake.submitted import read_notebook, recognise
+from bdlearn.grading.intake.submitted import CHECK_CALL, read_notebook, recognise
 
 pytestmark = pytest.mark.slow
 STORED = Path(__file__).parent / "first_release"
@@ -24,7 +24,11 @@ def test_an_answered_notebook_keeps_full_marks(name):
     assert f"{sheet.id}.ipynb" == name
     with Grader([sheet]) as grader:
         result = grade(grader, notebook, sheet)
-    lost = [answer for answer in result.answers if answer.verdict.status not in ("passed", "recorded")]
+    had = {exercise for code in notebook.code_cells for exercise in CHECK_CALL.findall(code)}
+    assert had and had <= set(sheet.cards)
+    old = [answer for answer in result.answers if answer.verdict.exercise_id in had]
+    assert len(old) == len(had)
+    lost = [answer for answer in old if answer.verdict.status not in ("passed", "recorded")]
     assert not [answer.verdict for answer in lost]
     assert (result.flags, [answer.markdown for answer in result.answers if answer.markdown]) == ((), [])
 
