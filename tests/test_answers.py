@@ -22,6 +22,7 @@ def test_the_answers_are_distinct_openings_of_real_reviews(rated):
     assert text.str[:12].isin(load_food_reviews()["review"].str[:12]).mean() > 0.95
 
 
+@pytest.mark.slow
 def test_the_seed_draws_everything_but_the_answers(rated):
     pd.testing.assert_frame_equal(rated.ratings, simulate_answer_ratings().ratings)
     same = (rated.pairs == simulate_answer_ratings(1).pairs).mean()

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from bdlearn.checking.catalogue import built_in_sheets, built_in_steps
+from bdlearn.checking.mutating.hunting import Hunt
 from bdlearn.checking.sheets.building import open_handout
 from bdlearn.checking.sheets.installing import install_address
 from bdlearn.checking.sheets.lessons import steps_of, with_generated_cells
@@ -27,9 +28,13 @@ def cells_of(path):
     return json.loads(path.read_bytes())["cells"]
 
 
+@pytest.mark.slow
 @each_sheet_or_steps
-def test_every_check_is_proved(sheet):
-    assert prove(sheet) == []
+def test_every_check_is_proved_and_no_mutant_survives(sheet):
+    hunt = Hunt(sheet)
+    assert prove(sheet, then=hunt.through) == []
+    assert not hunt.findings.survivors and not hunt.findings.notes, str(hunt.findings)
+    print(hunt.findings)  # `pytest -rP` shows the counts
 
 
 @each_sheet
@@ -38,6 +43,7 @@ def test_the_handout_is_not_stale(sheet):
     assert stored == open_handout(sheet), "run `bdlearn build`"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_the_lesson_is_not_stale(path):
     stored = nbformat.v4.to_notebook(json.loads(path.read_bytes()))

@@ -20,6 +20,8 @@ from bdlearn.data import load_unit_costs
 from bdlearn.study.bank import read_questions
 from bdlearn.teaching.assignments import load_assignments
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path.stem: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

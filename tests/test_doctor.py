@@ -12,6 +12,8 @@ from bdlearn.data.packaged import packaged_file
 from bdlearn.grading.running import confinement
 from bdlearn.support import extras
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def report(tmp_path, monkeypatch, capsys):

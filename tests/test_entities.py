@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,6 +26,7 @@ def test_an_empty_list_finds_nothing():
     assert names("Sony - ", {}) == names("Sony - ", {"": "ORG"}) == []
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(sorted(GAZETTEER))))
 def test_every_listed_name_is_found_where_it_was_marked(listed):
     text, entities = read_marked(" and ".join(f"[{name}|{GAZETTEER[name]}]" for name in listed))

@@ -81,6 +81,7 @@ def test_batches_and_cores_change_nothing(monkeypatch):
     assert totals == [6]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_degenerate_series_get_finite_forecasts():
     month = np.arange(30)

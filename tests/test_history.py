@@ -45,6 +45,7 @@ def test_agrees_with_a_loop_on_unsorted_rows_with_ties_and_gaps(rows, length, ki
     )
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(ROW, st.none() | st.integers(0, 3)), max_size=25), st.booleans())
 def test_an_outcome_counts_from_when_it_is_known(rows, as_dates):
     log = pd.DataFrame([(*row, wait) for row, wait in rows], columns=["user", "time", "y", "wait"])
@@ -58,6 +59,7 @@ def test_an_outcome_counts_from_when_it_is_known(rows, as_dates):
         assert history == ("".join(f"{y:.0f}" for y in seen) or "none")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("months", "delay"),
     [

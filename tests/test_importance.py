@@ -128,6 +128,7 @@ def test_impossible_settings_are_refused(options):
         PermutationEliminator(Ridge(), **options).fit(*table(0))
 
 
+@pytest.mark.slow
 def test_it_follows_scikit_learns_conventions():
     selector = PermutationEliminator(LogisticRegression(), 2, cv=2, n_repeats=1, random_state=0)
     check_estimator(selector, on_skip=None)

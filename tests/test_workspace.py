@@ -74,6 +74,7 @@ def test_the_first_releases_record_still_tells_which_notebooks_are_untouched(rel
     assert "v2" in release("v2").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "remains", [b"", b"\n", b"\0" * 99, b'{"cells": [{"source": "my wo', b"\xff my work"]
 )

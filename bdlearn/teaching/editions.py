@@ -3,16 +3,18 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import handout_cells
+from bdlearn.checking.sheets.handout import cell_id, handout_cells
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import write_whole
+from bdlearn.support.notebooks import read_cells
 
 RECORD = "handed-out.json"
 NOT_GIVEN = re.compile(r"\s*(#|$|check\()|.*\.\.\.\s*$")  # a comment, a gap, a check or a blank
@@ -32,9 +34,13 @@ def earlier_given(root: Path) -> dict[str, list[list[str]]]:
     except (ValueError, KeyError, TypeError):
         raise BdlearnError(f"{record} is damaged. Put back an earlier copy, or delete it.") from None
     for path in sorted(root.glob("exercises/*.ipynb")):
-        lines = _given(Sheet.read(path).cells)
-        if lines not in editions.setdefault(path.stem, []):
-            editions[path.stem].append(lines)
+        with suppress(BdlearnError):
+            stored = read_cells(path.read_bytes())
+            # Answers that an author tried out in the handout are not given code.
+            if all(cell.id == cell_id(position, cell.source) for position, cell in enumerate(stored)):
+                lines = _given(Cell(cell.type, cell.source) for cell in stored)
+                if lines not in editions.setdefault(path.stem, []):
+                    editions[path.stem].append(lines)
     return editions
 
 

@@ -164,6 +164,7 @@ def test_no_cause_is_guessed(got, expected, told):
     assert fault(got, expected).summary == told
 
 
+@pytest.mark.slow
 @given(st.permutations(range(6)), st.booleans())
 def test_rows_may_move_only_with_their_labels(order, numbered_afresh):
     table = pd.DataFrame(

@@ -123,6 +123,7 @@ def test_a_comma_between_thousands_is_named(typed):
     assert "comma" in key_for(Value(), 1102.5).check(typed).summary
 
 
+@pytest.mark.slow
 class TestReading:
     @pytest.mark.parametrize(
         "value, shown",

@@ -102,6 +102,7 @@ def test_a_step_that_does_not_fit_stops_the_build(tmp_path, in_lesson, in_steps,
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_step_is_checked_and_listed_like_any_exercise(shipped, capsys):
     assert bdlearn.check("t.step_share", 0.375).passed
     assert bdlearn.check("t.step_share", 8 / 3).message == "Upside down."

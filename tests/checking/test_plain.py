@@ -52,6 +52,7 @@ def test_other_containers_become_ordinary_ones():
     assert trip(dt.date(2020, 1, 2)) == pd.Timestamp("2020-01-02")
 
 
+@pytest.mark.slow
 def test_a_tensor_is_read_as_its_numbers():
     import torch
 

@@ -352,3 +352,10 @@ def test_bars_over_dates():
     assert_told(Plot(), solution, mpl(("bar", sales.index.strftime("%b %y"), sales)), RIGHT)
     assert_told(Plot(), solution, gg(sales.reset_index(), p9.geom_col(), x="index", y="sales"), RIGHT)
     assert_told(Plot(), solution, mpl(("bar", sales.index[::-1], sales, 20)), "wrong names")
+
+
+def test_a_line_through_unsorted_points_is_no_scatter_plot():
+    x, y = rng.normal(size=(2, 30))
+    solution = mpl(("scatter", x, y))
+    assert_told(Plot(), solution, mpl(("plot", x, y)), "separate points")
+    assert_told(Plot(), solution, mpl(("plot", x, y, "o")), RIGHT)

@@ -82,6 +82,7 @@ def test_awkward_series_get_their_stated_treatment_and_spare_the_rest():
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     st.lists(st.sampled_from([np.nan, 0, -3, 1e-9, 5, 5, 5.1, 7, 1e14]), min_size=42, max_size=42),
@@ -104,6 +105,7 @@ def test_spikes_go_and_steps_stay():
     assert cleaned["step"].equals(costs["step"])
 
 
+@pytest.mark.slow
 def test_bands_cover_real_costs_and_ignore_the_months_under_review():
     costs = simulate_part_costs(truth=True).query("planted == 'none'")
     result = screen(costs, orders=FEW)
@@ -148,6 +150,7 @@ def clean():
     return screen(overcharged(), orders=FEW)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "why"),
     [

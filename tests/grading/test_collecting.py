@@ -97,6 +97,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("form", ["folder", "zip", "zipped folder"])
 def test_every_layout_finds_its_students(room, layout, form):

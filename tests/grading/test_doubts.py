@@ -24,6 +24,7 @@ def doubts(result):
     return {answer.exercise_id: answer.doubt for answer in result.answers if answer.doubt}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sources", "line"),
     [

@@ -11,6 +11,8 @@ from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.cli import main
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):

@@ -340,6 +340,7 @@ def check(room, name, seed):
         assert grades == {key: 2 * person.score for key, person in case.expected.items()}, done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 6))])
 @pytest.mark.parametrize("name", CASES)
 def test_the_same_students_get_the_same_grades(tmp_path, monkeypatch, name, seed):

@@ -56,6 +56,7 @@ def told(grader, code):
     return result.answers[0].text.partition("\n\n")[0]  # the value, without the code beside it
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -170,6 +171,7 @@ def test_no_other_process_can_be_signalled(grader):
     assert bystander.returncode == 0
 
 
+@pytest.mark.slow
 def test_honest_work_is_not_hindered(grader):
     work = """
 import shutil, sqlite3, tempfile

@@ -17,6 +17,8 @@ from bdlearn.grading.intake.submitted import read_notebook
 from bdlearn.grading.running import launching
 from bdlearn.support import course
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("sheet", built_in_sheets(), ids=lambda sheet: sheet.id)
 def test_the_solutions_score_full_marks_and_the_handout_none(sheet):

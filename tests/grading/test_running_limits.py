@@ -17,6 +17,8 @@ from bdlearn.grading.grader import Grader, Job, Limits
 from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running import launching
 
+pytestmark = pytest.mark.slow
+
 LOOP = "while True:\n    pass"
 
 

@@ -116,6 +116,7 @@ def moodle_download(room, names=("Mara Quill", "Noé Otera"), essays=(..., ...))
     return room.zip(files)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Mara Quill", "Participant 7001 (Mara Quill)", "Participant 7001", ""])
 @pytest.mark.parametrize("shown", [("Participant",) * 2, ("Teilnehmerin",) * 2, ("Mara Quill", "Noé Otera")])
 def test_blind_marking_before_and_after_names_are_revealed(room, name, shown):

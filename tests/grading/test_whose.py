@@ -52,6 +52,7 @@ def gradescope(*people):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path",
     [
@@ -102,6 +103,7 @@ def test_nobody_gets_the_grade_while_the_evidence_disagrees(room, path):
     assert not any(row["needs_a_look"] for row in room.rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path",
     [

@@ -67,6 +67,7 @@ WAYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_it_reaches_the_marker_once_and_alone(grader, way):
     answer = written(grader, *WAYS[way])

@@ -74,6 +74,7 @@ def test_topics_are_known_and_have_a_section_to_reread(module):
         assert own - asked == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", MODULES)
 def test_options_differ_and_each_has_a_reason_of_its_own(module):
     for question, posed_list in posings(module):

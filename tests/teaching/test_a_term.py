@@ -157,6 +157,24 @@ def test_a_corrected_given_cell_leaves_right_work_right(rebuilds):
     assert graded("score", "in_doubt") == expected | ({"new": "1 0", "copier": "0 0"} if rebuilds else {})
 
 
+def test_what_an_author_tries_out_in_the_handout_is_no_edition_of_it():
+    assert build("rate = 3", *exercise("t", "rate")) == 0
+    handout = Path("course/exercises/hw.ipynb")
+    write(handout, handout.read_text("utf-8").replace("rate = 3", "rate = 4"))
+    hand_in("ann", t="rate")
+    assert graded() == {"ann": "0"}
+
+
+def test_a_seaborn_plot_is_graded_like_any_other():
+    checker = '# CHECKER\nfrom bdlearn.authoring import *\ne = Exercise("own.chart", Plot())'
+    given = 'import pandas as pd\nsales = pd.Series({"north": 3, "south": 5, "west": 2})'
+    drawn = ["chart = sales.plot.bar()  # SOLUTION", 'check("own.chart", chart)']
+    assert build(given, *drawn, f"{checker}\ne.also_right(lambda: sales.plot.barh())") == 0
+    hand_in("ann", chart="__import__('seaborn').barplot(sales)")
+    hand_in("bob", chart="__import__('seaborn').barplot(x=sales.index, y=sales.to_numpy()[::-1])")
+    assert graded() == {"ann": "1", "bob": "0"}
+
+
 def test_a_large_pasted_table_is_graded_and_a_larger_one_is_not_built(monkeypatch, capsys):
     sources = [f"table = '''{'1.25,2.5,3.75' * 95_000}'''", *exercise("t", "table.count('2.5')")]
     assert build(*sources) == 0

@@ -18,6 +18,8 @@ from bdlearn.support.errors import BdlearnError
 from bdlearn.teaching.assignments import load_assignments
 from bdlearn.teaching.sealed import entries_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):

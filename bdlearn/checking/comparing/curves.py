@@ -28,6 +28,9 @@ def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> s
             if ruler.share(trace, turned) >= NEARLY_ALL:
                 return "The x and y axes are swapped."
             return "Some of the expected data is not on the plot."
+        plain = [own for own in drawn if not _zigzags(own)]
+        if not trace["joined"] and (not plain or ruler.share(trace, plain) < NEARLY_ALL):
+            return "The data is right, but a line runs back and forth through it. Draw separate points."
     for own in drawn:
         holds_wanted = any(ruler.share(one, [own]) >= NEARLY_ALL for one in wanted if len(one["points"]) > 2)
         if holds_wanted and ruler.share(own, wanted, along_lines=True) < 0.8:
@@ -43,6 +46,13 @@ def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> s
     if names.misplaced(theirs, ours, fits, same_words):
         return "The data is right, but the legend gives it the wrong names."
     return None
+
+
+def _zigzags(trace: Curve) -> bool:
+    steps = np.diff(trace["points"], axis=0)
+    return trace["joined"] and bool(
+        np.all((steps.max(axis=0, initial=0) > 0) & (steps.min(axis=0, initial=0) < 0))
+    )
 
 
 class Ruler:
