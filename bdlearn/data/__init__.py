@@ -17,6 +17,7 @@ from bdlearn.data.real import (
     load_loan_book,
     load_loan_outcomes,
     load_stock_prices,
+    load_yield_curves,
 )
 from bdlearn.data.safety import (
     load_neighbourhoods,
@@ -49,6 +50,7 @@ __all__ = [
     "load_stock_prices",
     "load_unit_costs",
     "load_wildlife_strikes",
+    "load_yield_curves",
     "simulate_answer_ratings",
     "simulate_clicks",
     "simulate_leads",

@@ -51,3 +51,16 @@ def load_stock_prices() -> pd.DataFrame:
     """Daily adjusted closing prices of 20 large US stocks, 1990 to 2022: one column a stock."""
     prices = packaged_csv("bdlearn", "bdlearn_prices/sp500_dataset.csv.gz")  # the build took it from skfolio
     return prices.set_index(pd.to_datetime(prices.pop("Date")).rename("date"))
+
+
+def load_yield_curves() -> pd.DataFrame:
+    """US zero-coupon yields in per cent, December 1946 to February 1991: a row a month, a column a maturity.
+
+    The ten columns are labelled by their maturity in months, from 1 to 120.
+    """
+    yields = r_dataset("Ecdat", "Irates")
+    maturities = pd.Index([int(name.removeprefix("r")) for name in yields.columns], name="maturity")
+    months = pd.date_range(
+        "1946-12-01", periods=len(yields), freq="MS", name="month"
+    )  # the file has no dates
+    return pd.DataFrame(yields.to_numpy(), months, maturities, copy=True)
