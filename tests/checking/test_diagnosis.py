@@ -151,3 +151,11 @@ class TestReading:
         lines = key.check(lambda table, texts, grid, lists: table[1:]).detail.splitlines()
         assert len(lines) <= DETAIL_LINES and sum(map(len, lines)) < 2500
         assert "your function returned (199 rows)" in lines
+
+
+def test_a_wrong_table_is_not_taken_for_the_lone_column_that_it_holds():
+    table = pd.DataFrame({"age": [58, 44, 33], "balance": [2.1, 0.4, 0.7]})
+    key = key_for(Value(), table, lone_column=table["balance"])
+    assert key.check(table[["balance"]]).mistake == "lone_column"
+    verdict = key.check(table.assign(age=table["age"] / 1000))
+    assert not verdict.passed and verdict.mistake is None

@@ -201,8 +201,8 @@ LINES = {
     "plotnine swapped": (lambda: gg(SWAPPED, p9.geom_line(), **BY_DEPTH, color="rows"), "wrong names"),
     "no legend": (lambda: mpl(*TWO), "legend"),
     "legend not shown": (lambda: ERRORS.plot(ax=ax(), xlabel="x", legend=False), "legend"),
-    "ticks reversed": (lambda: mpl(("plot", DEPTHS[::-1].astype(str), ERRORS.to_numpy()), LEGEND), "not on the plot"),
-    "positions": (lambda: mpl(("plot", ERRORS.to_numpy()), LEGEND), "not on the plot"),
+    "ticks reversed": (lambda: mpl(("plot", DEPTHS[::-1].astype(str), ERRORS.to_numpy()), LEGEND), "x values are not"),
+    "positions": (lambda: mpl(("plot", ERRORS.to_numpy()), LEGEND), "x only counts"),
     "flipped": (lambda: gg(LONG, p9.geom_line(), p9.coord_flip(), **BY_DEPTH, color="rows"), "swapped"),
 }
 # fmt: on
@@ -359,3 +359,18 @@ def test_a_line_through_unsorted_points_is_no_scatter_plot():
     solution = mpl(("scatter", x, y))
     assert_told(Plot(), solution, mpl(("plot", x, y)), "separate points")
     assert_told(Plot(), solution, mpl(("plot", x, y, "o")), RIGHT)
+
+
+@pytest.mark.parametrize(
+    "x, y, told",
+    [
+        ([0, 1, 2, 3, 4], [3, 5, 6, 9, 7], "x only counts"),
+        ([15, 25, 45, 85, 165], [3, 5, 6, 9, 7], "x values are not"),
+        ([10, 20, 40, 80], [3, 5, 6, 9], "last point is missing"),
+        ([20, 40, 80, 160], [5, 6, 9, 7], "first point is missing"),
+        ([10, 20, 40, 80], [3, 5, 8, 9], "not on the plot"),
+    ],
+)
+def test_a_line_that_is_nearly_right_is_told_what_differs(x, y, told):
+    wanted = mpl(("plot", [10, 20, 40, 80, 160], [3, 5, 6, 9, 7]))
+    assert told in Plot().fault(seen(mpl(("plot", x, y))), seen(wanted), Case()).summary

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from bdlearn.checking.comparing import numbers, tables
+from bdlearn.checking.comparing import numbers, parts, tables
 from bdlearn.checking.comparing.fault import Fault, preview, wrong_type
 
 SEQUENCES = (list, tuple, np.ndarray, pd.Series)
@@ -57,6 +57,9 @@ class Comparison:
                 return wrong_type(got, "`True` or `False`")
             return None if got == expected else Fault("That is not the right truth value.")
         if is_number(expected):
+            several = _as_numbers(got) if isinstance(got, list | np.ndarray | pd.Series) else None
+            if (summary := parts.which_summary(expected, several, self.accepts)) in ("mean", "sum"):
+                return Fault(f"This needs a single number. Take the {summary} of those values.")
             return self._numbers(np.array(got), np.array(expected)) if is_number(got) else _no_number(got)
         if isinstance(expected, str) and not isinstance(got, str):
             return wrong_type(got, "text in quotes")
@@ -81,8 +84,14 @@ class Comparison:
         if isinstance(got, set):
             return Fault("A set has no order, and here the order matters. Use a list.")
         if not isinstance(got, (*SEQUENCES, pd.DataFrame)):
+            several = _as_numbers(expected) if is_number(got) and not isinstance(expected, tuple) else None
+            if summary := parts.which_summary(got, several, self.accepts):
+                return Fault(f"That is only the {summary} of the values. This needs all of them.")
             wanted = f"{len(expected)} results" if isinstance(expected, tuple) else "a list or an array"
             return wrong_type(got, wanted)
+        is_cut_short = len(got) < len(expected) and not isinstance(expected, tuple)
+        if is_cut_short and (part := parts.which_part(_items(got), _items(expected), self.accepts)):
+            return Fault(part)
         got_numbers, expected_numbers = _as_numbers(got), _as_numbers(expected)
         # The parts of a tuple are separate results, each with a scale of its own.
         if got_numbers is not None and expected_numbers is not None and not isinstance(expected, tuple):
@@ -112,6 +121,8 @@ class Comparison:
         extra, absent = list((have - want).elements()), (want - have).total()
         if not extra and not absent:
             return None
+        if have.keys() == want.keys() and not absent:
+            return Fault("The items are right, but some are repeated.", f"Surplus: {preview(extra)}")
         counts = {"missing": absent, "too many": len(extra)}
         differences = " and ".join(f"{count} {what}" for what, count in counts.items() if count)
         return Fault(f"The items differ: {differences}.", f"Surplus: {preview(extra)}" if extra else "")
@@ -120,7 +131,8 @@ class Comparison:
         if not isinstance(got, dict | pd.Series):
             return wrong_type(got, "a dictionary")
         if fault := self._members(list(got.keys()), list(expected)):
-            return fault.within("Keys")
+            part = parts.which_part(list(got.keys()), list(expected), self.accepts)
+            return Fault(part) if part else fault.within("Keys")
         by_label = {self._label(key): value for key, value in got.items()}
         for key, value in expected.items():
             if fault := self(by_label[self._label(key)], value):

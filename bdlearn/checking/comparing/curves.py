@@ -27,7 +27,7 @@ def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> s
             turned = [Curve(**{**own, "points": own["points"][:, ::-1]}) for own in drawn]
             if ruler.share(trace, turned) >= NEARLY_ALL:
                 return "The x and y axes are swapped."
-            return "Some of the expected data is not on the plot."
+            return _near_miss(trace, drawn) or "Some of the expected data is not on the plot."
         plain = [own for own in drawn if not _zigzags(own)]
         if not trace["joined"] and (not plain or ruler.share(trace, plain) < NEARLY_ALL):
             return "The data is right, but a line runs back and forth through it. Draw separate points."
@@ -53,6 +53,26 @@ def _zigzags(trace: Curve) -> bool:
     return trace["joined"] and bool(
         np.all((steps.max(axis=0, initial=0) > 0) & (steps.min(axis=0, initial=0) < 0))
     )
+
+
+def _near_miss(wanted: Curve, drawn: list[Curve]) -> str | None:
+    """How a line that has the right heights differs from the one that is wanted."""
+    x, y = wanted["points"].T
+    for own in drawn if len(y) > 3 and np.ptp(y) else []:
+        own_x, own_y = own["points"].T
+        if len(own_y) == len(y) and _lie_together(own_y, y):
+            if _lie_together(own_x, np.arange(len(x))):
+                return "The heights are right, but x only counts 0, 1, 2 and so on. Give the x values too."
+            return "The heights are right, but the x values are not."
+        if len(own_y) == len(y) - 1:
+            for end, rest in {"last": slice(-1), "first": slice(1, None)}.items():
+                if _lie_together(own_x, x[rest]) and _lie_together(own_y, y[rest]):
+                    return f"The {end} point is missing. Check where your range starts and stops."
+    return None
+
+
+def _lie_together(got: np.ndarray, expected: np.ndarray) -> bool:
+    return bool(np.allclose(got, expected, rtol=0, atol=NEAR * np.ptp(expected) / 2))
 
 
 class Ruler:

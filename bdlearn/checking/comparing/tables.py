@@ -34,7 +34,7 @@ def as_series(value: Any, expected: pd.Series) -> Any:
         return value
     if value.shape[1] == 1:
         return value.iloc[:, 0]
-    if value.shape[1] == expected.index.nlevels + 1 and _only_numbers_rows(value.index):
+    if value.shape[1] == expected.index.nlevels + 1 and only_numbers_rows(value.index):
         values_first = value.columns[0] == expected.name or value.columns[-1] == expected.index.name
         labels = value.columns[1:] if values_first else value.columns[:-1]
         return value.set_index(list(labels)).iloc[:, 0] if value.columns.is_unique else value
@@ -46,7 +46,7 @@ def series_fault(got: pd.Series, expected: pd.Series, ordered: bool, compare: Co
         return _wrong_length(got, expected)
     positions = _positions(got.index, expected.index)
     if positions is None:
-        numbered = _only_numbers_rows(got.index) or _only_numbers_rows(expected.index)
+        numbered = only_numbers_rows(got.index) or only_numbers_rows(expected.index)
         if numbered and not _shifted(got.index, expected.index):
             return compare(got, expected)
         return _wrong_labels(got.index)
@@ -104,19 +104,19 @@ def same_columns(got: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFram
     return _wrong_columns(got, expected) if columns is None else (got.iloc[:, columns], expected)
 
 
-def _only_numbers_rows(index: pd.Index) -> bool:
+def only_numbers_rows(index: pd.Index) -> bool:
     return index.nlevels == 1 and index.name is None and (index.dtype.kind in "iu" or index.empty)
 
 
 def _counts_rows(index: pd.Index) -> bool:
     """Whether the labels are 0, 1, 2 and so on in some order, as sorting a fresh table leaves them."""
-    return _only_numbers_rows(index) and index.sort_values().equals(pd.RangeIndex(len(index)))
+    return only_numbers_rows(index) and index.sort_values().equals(pd.RangeIndex(len(index)))
 
 
 def _renumbered(got: pd.Index, expected: pd.Index) -> bool:
     """Whether one side may have had its index reset, so that only the order of the rows is left."""
     in_order = any(index.equals(pd.RangeIndex(len(index))) for index in (got, expected))
-    return in_order and _only_numbers_rows(expected)
+    return in_order and only_numbers_rows(expected)
 
 
 def _shifted(got: pd.Index, expected: pd.Index) -> bool:
@@ -166,16 +166,16 @@ def _labels_to_index(got: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
     """Where the expected index has no name, the column that holds its labels may have any."""
     known = set(map(label, expected.columns))
     surplus = [name for name in got.columns if label(name) not in known]
-    if not _only_numbers_rows(got.index) or list(expected.index.names) != [None] or len(surplus) != 1:
+    if not only_numbers_rows(got.index) or list(expected.index.names) != [None] or len(surplus) != 1:
         return got
-    if _only_numbers_rows(expected.index) and surplus != ["index"]:
+    if only_numbers_rows(expected.index) and surplus != ["index"]:
         return got
     return got.set_index(surplus).rename_axis(None)
 
 
 def _flatten(got: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Turn an index that carries meaning into columns, so that it makes no difference where it is kept."""
-    got_plain, expected_plain = _only_numbers_rows(got.index), _only_numbers_rows(expected.index)
+    got_plain, expected_plain = only_numbers_rows(got.index), only_numbers_rows(expected.index)
     same_width = got.shape[1] == expected.shape[1]
     if same_width and (expected_plain or (got_plain and expected.index.dtype.kind in "iuM")):
         return got, expected

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
+from bdlearn.checking.comparing import tables
 from bdlearn.checking.comparing.comparison import Comparison
 from bdlearn.checking.comparing.fault import Fault, preview, wrong_type
 from bdlearn.checking.kinds.base import Case, Kind
@@ -19,6 +22,9 @@ class Value(Comparison, Kind):
         return self(got, expected)
 
     def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
+        # A mistake that returns a lone column is about its form, which a wider table does not share.
+        if isinstance(got, pd.DataFrame) and got.shape[1] > 1 and isinstance(mistaken, pd.Series):
+            return not tables.only_numbers_rows(mistaken.index) and self.accepts(got, mistaken)
         return self.accepts(got, mistaken)
 
 
