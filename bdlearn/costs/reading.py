@@ -114,7 +114,8 @@ def _why_unusable(table: pd.DataFrame, choices: Choices) -> pd.Series:
 def _typed(table: pd.DataFrame, choices: Choices, notes: list[str]) -> pd.DataFrame:
     signs = {sign for cell in table["cost"].unique() for sign in cells.CURRENCY.findall(str(cell))}
     codes = {cells.text(cell).upper() for cell in set(table.get("currency", []))} - {""}
-    if len(found := sorted(max(signs, codes, key=len))) > 1:
+    found = sorted(codes if len(codes) > len(signs) else signs)
+    if len(found) > 1:
         raise BdlearnError(f"The costs are in several currencies ({', '.join(found[:5])}). Convert them.")
     by_row = table.set_index("row")
     month = pd.to_datetime(cells.read_column(by_row["month"], "dates", choices)).to_numpy()
