@@ -218,7 +218,9 @@ class Key:
     def _explain(self, results: list[Result], faults: list[Fault | None], reveal_inputs: bool) -> Verdict:
         match = self._known_mistake(results, faults)
         failing = match.shared if match else [index for index, fault in enumerate(faults) if fault]
-        index = self._clearest(failing, results, leak_first=not match)
+        # Rows that come back in another order also move a leak's test, with no leak.
+        is_shuffled = bool(faults[0]) and _same_but_for_order(results[0].value, self.expected[0].value)
+        index = self._clearest(failing, results, leak_first=not match and not is_shuffled)
         fault, result, case = faults[index], results[index], self.cases[index]
         assert fault
         lines = [f"In your line:  {result.outcome['line']}"] if result.outcome.get("line") else []
@@ -246,6 +248,13 @@ class Key:
         if twins and (leak_first or not ordinary):
             return twins[0]
         return min(ordinary, key=lambda index: len(json.dumps(self.probe["inputs"][index])))
+
+
+def _same_but_for_order(got: Any, expected: Any) -> bool:
+    with suppress(ValueError, TypeError):
+        got, expected = (np.sort(np.asarray(each, dtype=float), axis=0) for each in (got, expected))
+        return got.shape == expected.shape and np.allclose(got, expected, equal_nan=True)
+    return False
 
 
 def _first_line(text: str) -> str:

@@ -9,9 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from keys import key_for
 
-from bdlearn.authoring import Function, Value
+from bdlearn.authoring import Exercise, Function, Leak, Value
 from bdlearn.checking.comparing.fault import LONGEST, preview
 from bdlearn.checking.detail import DETAIL_LINES
+from bdlearn.checking.key import Key
 from bdlearn.checking.observing import observe
 
 
@@ -159,3 +160,11 @@ def test_a_wrong_table_is_not_taken_for_the_lone_column_that_it_holds():
     assert key.check(table[["balance"]]).mistake == "lone_column"
     verdict = key.check(table.assign(age=table["age"] / 1000))
     assert not verdict.passed and verdict.mistake is None
+
+
+def test_right_values_in_another_order_are_not_called_a_leak():
+    ahead = Leak("It looks ahead.", lambda rng, x: (np.r_[x[:4], x[4:] - 9],), lambda result, x: result[:4])
+    exercise = Exercise("t.twice", Function(lambda rng: [(rng.normal(size=8),)], leaks=[ahead]))
+    exercise.solution = lambda x: 2 * x
+    assert "looks ahead" not in Key(exercise).check(lambda x: np.sort(2 * x)).message
+    assert "looks ahead" in Key(exercise).check(lambda x: 2 * x - x.mean()).message
