@@ -58,6 +58,12 @@ def test_a_lesson_has_three_steps_on_its_own_topics(steps):
         assert card.topics and set(card.topics) <= topics and not card.written, card.id
 
 
+def test_every_numbered_module_has_at_least_three_steps():
+    counts = {steps.id: len(steps.cards) for steps in STEPS.values()}
+    numbered = [module.id for module in course.modules().values() if module.part != course.PRIMER]
+    assert numbered and [name for name in numbered if counts.get(name, 0) < 3] == []
+
+
 def test_every_handout_has_a_source_and_ids_are_unique():
     assert {path.stem for path in (course.ROOT / "exercises").glob("*.ipynb")} == set(SHEETS)
     ids = [name for sheet in (SHEETS | STEPS).values() for name in sheet.cards]
