@@ -17,6 +17,7 @@ STANDARD_TERMS = [
     "click-through rate",
     "conformal prediction",
     "conversion rate",
+    "degrees of freedom",
     "differencing",
     "dummy variable",
     "error analysis",
