@@ -1,3 +1,5 @@
+import ast
+
 import nbformat
 import numpy as np
 import pandas as pd
@@ -5,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bdlearn.checking.sheets.cells import Cell
 from bdlearn.data import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
@@ -77,12 +80,23 @@ def test_a_damaged_series_is_refused(two_series, damage, cause):
         demand_features(damage(two_series))
 
 
-def test_the_lesson_builds_the_same_table():
+def test_the_lesson_builds_the_same_history_features():
     lesson = nbformat.read(course.ROOT / "notebooks/13_case_demand.ipynb", as_version=4)
-    names = {"demand": load_demand().query("store == 'Tasmania'"), "np": np, "pd": pd}
-    for definition in ["def add_history", "calendar = ", "PROMOS = "]:
-        [cell] = [cell for cell in lesson.cells if cell.cell_type == "code" and definition in cell.source]
-        exec(cell.source, names)
+    code = [Cell("code", cell.source) for cell in lesson.cells if cell.cell_type == "code"]
+    wanted = (
+        "SERIES =",
+        "def earlier",
+        "def add_history",
+        "HISTORY =",
+        "CALENDAR =",
+        "PROMOS =",
+        "FEATURES =",
+    )
+    names = {"np": np, "pd": pd}
+    for statement in (ast.unparse(statement) for cell in code for statement in cell.tree.body):
+        if statement.startswith(wanted):
+            exec(statement, names)
     assert names["FEATURES"] == DEMAND_FEATURES
-    built = names["table"].dropna(ignore_index=True)
-    pd.testing.assert_frame_equal(built, demand_features(names["demand"]), check_like=True, check_dtype=False)
+    demand = load_demand().query("store == 'Tasmania'")
+    built = names["add_history"](demand, "lag_1").dropna(ignore_index=True)
+    pd.testing.assert_frame_equal(built, demand_features(demand)[built.columns], check_dtype=False)

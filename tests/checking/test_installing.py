@@ -73,6 +73,7 @@ def test_on_a_host_without_bdlearn_the_cell_installs_it_once_or_says_how(tmp_pat
         script = "import sys, IPython\nshell = IPython.InteractiveShell.instance()\n"
         script += "for cell in sys.argv[1:]: shell.run_cell(cell)"
         environment = os.environ | {"PYTHONPATH": "", "PIP_NO_INDEX": "1", "IPYTHONDIR": str(tmp_path)}
+        environment.pop("VIRTUAL_ENV", None)  # or IPython would add that environment, and bdlearn with it
         command = [Path(paths["scripts"], "python"), "-c", script, *sources]
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
 
