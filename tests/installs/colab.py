@@ -16,6 +16,14 @@ needs_micromamba = pytest.mark.skipif(
     (os.name == "nt" or not shutil.which("micromamba")) and not os.environ.get("CI"),
     reason="Colab's versions are tested on Linux and macOS where micromamba is on PATH, and always in CI",
 )
+# As nbclient's stand-in for a widget's front end talks to the kernel, it can miss a reply and wait for ever.
+EXECUTE = """
+import sys, nbclient, nbformat
+notebook = nbformat.read(sys.argv[1], 4)
+client = nbclient.NotebookClient(notebook, timeout=600, startup_timeout=300)
+client.comm_open_handlers.clear()
+nbformat.write(client.execute(), sys.argv[1])
+"""
 
 
 class Colab:
@@ -51,7 +59,7 @@ class Colab:
 
     def execute(self, path):
         """Run a notebook where it lies, save it, and return what its cells showed, as text."""
-        self.run(self.python.with_name("jupyter-execute"), "--inplace", "--startup_timeout=300", path)
+        self.run(self.python, "-c", EXECUTE, path, cwd=Path(path).parent)
         outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
         return "\n".join(out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs)
 
