@@ -20,7 +20,7 @@ FOR_LEARNERS = [
     Requirement(line)
     for group in (
         PROJECT["dependencies"],
-        *map(PROJECT["optional-dependencies"].get, ("cases", "deep", "spark")),
+        *map(PROJECT["optional-dependencies"].get, ("cases", "deep", "finance", "spark")),
     )
     for line in group
 ]
