@@ -1,0 +1,1 @@
+"""The course in the formats of other platforms."""
