@@ -11,12 +11,14 @@ from bdlearn.grading.intake.collecting import Piece, portfolios, read_pieces
 from bdlearn.grading.intake.roster import Roster, read_roster
 from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.grading.reports.choosing import assignments_set, rows_for
-from bdlearn.grading.reports.gradebook import Row, gradebook_csv
+from bdlearn.grading.reports.gradebook import Row
+from bdlearn.grading.reports.graded import GradedClass
 from bdlearn.grading.reports.marks import MarksFile
 from bdlearn.grading.reports.output import Output
-from bdlearn.grading.reports.pages import Pages, name_pages
+from bdlearn.grading.reports.pages import name_pages
+from bdlearn.grading.reports.publishing import publish
 from bdlearn.grading.reports.result_store import ResultStore
-from bdlearn.grading.reports.upload import Upload, fill_export, named_column
+from bdlearn.grading.reports.upload import named_column
 from bdlearn.grading.reports.wording import counted
 from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.runs import Runs
@@ -86,20 +88,9 @@ def _grade_into(
     rows = [row for portfolio in everyone for row in rows_for(portfolio, expected, store, runs.key)]
     _flag_copies(rows)
     name_pages(rows)
-    marks = MarksFile(output)  # again, because marking may have gone on meanwhile
-    left_over = marks.apply(rows, store)
-    marks.save()
-
-    upload = fill_export(roster, rows, expected, column) if roster and roster.platform else Upload("")
-    remarks = [*whose.remarks(roster), *_remarks(rows, pieces, left_over), *filter(None, [upload.remark])]
-    _write(output, Pages(rows, store), upload, remarks)
-    kept = [
-        f"A file that bdlearn writes had been edited. Your version is now {name}."
-        for name in output.set_aside
-    ]
-    if gone := sum(name.startswith("feedback/") for name in output.removed):
-        kept.append(f"Removed the feedback of {counted(gone, 'student')} whom this run does not include.")
-    return Summary(rows, notebooks_run, remarks + kept)
+    graded = GradedClass(rows, expected, roster, column, [*whose.remarks(roster), *_remarks(rows, pieces)])
+    graded.save(output, store, batch.roster)
+    return Summary(rows, notebooks_run, publish(graded, output, store))
 
 
 def _only(assignment: Sheet, piece: Piece) -> Piece:
@@ -122,32 +113,9 @@ def _flag_copies(rows: Sequence[Row]) -> None:
             row.flags.append(f"The very same file came from {first}{more}.")
 
 
-def _remarks(rows: Sequence[Row], pieces: Sequence[Piece], left_over: Sequence[str]) -> Iterator[str]:
+def _remarks(rows: Sequence[Row], pieces: Sequence[Piece]) -> Iterator[str]:
     statuses = Counter(row.status for row in rows)
     if statuses["not recognised"] > statuses["graded"]:
         yield "Most notebooks are not recognised. If they are from your own course, name it with --course."
-    if waiting := sum(row.unmarked for row in rows):
-        yield f"Totals are not final: marks.csv needs your mark for {counted(waiting, 'answer')}."
-    if in_doubt := sum(row.points_in_doubt for row in rows):
-        yield f"In doubt: {counted(in_doubt, 'point')}, for answers that earned nothing but may be right."
-    if left_over:
-        yield (
-            f"marks.csv keeps {counted(len(left_over), 'mark')} that this run has no place for: "
-            f"{'; '.join(left_over[:10])}{'; …' if len(left_over) > 10 else ''}."
-        )
     for piece in [piece for piece in pieces if not piece.hand_in.senders][:10]:
         yield f"Left out {piece.hand_in.file.path}, which names no student. {piece.reason}".strip()
-
-
-def _write(output: Output, pages: Pages, upload: Upload, remarks: Sequence[str]) -> None:
-    output.keep_only(
-        ["gradebook.csv", "report.html", "marking.html", upload.name, *(r.page for r in pages.rows)]
-    )
-    output.write("gradebook.csv", gradebook_csv(pages.rows))
-    if upload.name:
-        output.write(upload.name, upload.content)
-    for name, page in pages.feedback():
-        output.write(name, page)
-    output.write("marking.html", pages.marking())
-    output.write("report.html", pages.report(remarks))
-    output.finish()
