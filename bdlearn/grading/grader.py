@@ -62,7 +62,7 @@ class Grader:
 
     `private` lists paths to keep from student code even if they lie among Python's libraries. With `hidden`
     off, answers meet the inputs of the notebook's own checks. Nothing is prepared for a sheet until a job
-    needs it.
+    needs it. Root may name a `user` id for student code, which then does without Landlock or seccomp if it must.
     """
 
     def __init__(
@@ -75,16 +75,17 @@ class Grader:
         hidden: bool = True,
         private: Sequence[Path] = (),
         classmates: Sequence[str] = (),
+        user: int | None = None,
     ) -> None:
-        if confined:
+        if confined and user is None:
             require_confinement()
         self.sheets, self.confined, self.limits, self.hidden = sheets, confined, limits, hidden
-        self.private, self.classmates = private, classmates
+        self.private, self.classmates, self.user = private, classmates, user
         self.workers = workers or _cores()
         self._prepared: dict[Sheet, _Assignment] = {}
 
     def __enter__(self) -> Self:
-        self._pool = Pool(self.workers, self.limits, self.confined, self.private)
+        self._pool = Pool(self.workers, self.limits, self.confined, self.private, self.user)
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -7,6 +7,7 @@ import struct
 import sys
 import sysconfig
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import bdlearn
@@ -24,7 +25,8 @@ SYSTEM_PATHS = """
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
 MAKE_DEVICE = 1 << 6 | 1 << 11
-NO_NEW_PRIVILEGES = 38
+GET_SECCOMP, NO_NEW_PRIVILEGES = 21, 38
+PASS_THROUGH = 0o711  # the mode of a folder that another user may cross, but not list
 
 _libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
@@ -48,6 +50,16 @@ def require_confinement() -> None:
             raise unavailable(str(error)) from None
     elif sys.platform != "darwin":
         raise unavailable(f"bdlearn has no sandbox for {sys.platform}")
+
+
+def filters_calls(user: int | None) -> bool:
+    """Whether sockets and new processes are refused. Only a separate user may do without that."""
+    if user is None:
+        return True
+    assert _libc
+    with suppress(OSError):
+        return bool(syscalls.compiled_filter()) and _libc.prctl(GET_SECCOMP) >= 0
+    return False
 
 
 def built_in_solutions() -> list[Path]:
@@ -89,12 +101,31 @@ def readable_paths(private: Sequence[Path]) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(readable)), list(dict.fromkeys(listable))
 
 
-def confine(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
+def confine(scratch: Path, readable: Iterable[str], listable: Iterable[str], user: int | None = None) -> None:
     """There is no way back."""
     if sys.platform == "linux":
-        _confine_linux(scratch, readable, listable)
+        assert _libc
+        _must(_libc.prctl(NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0))))
+        if user is not None:
+            _become(user, scratch)
+        if user is None or _landlock_version() > 0:
+            _apply_landlock(scratch, readable, listable)
+        if filters_calls(user):
+            syscalls.filter_system_calls(_libc)
     else:
         _confine_macos(scratch, readable, listable)
+
+
+def _become(user: int, scratch: Path) -> None:
+    assert sys.platform == "linux"
+    scratch.parent.chmod(PASS_THROUGH)
+    for path in [scratch, *scratch.rglob("*")]:
+        os.lchown(path, user, user)
+    with suppress(OSError):  # if a container runs out of memory, this process goes and the grader stays
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
 
 
 def _call(number: int, *arguments: int | bytes | None) -> int:
@@ -112,8 +143,8 @@ def _landlock_version() -> int:
     return _call(CREATE_RULESET, None, 0, 1)
 
 
-def _confine_linux(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
-    assert _libc and sys.platform == "linux"
+def _apply_landlock(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> None:
+    assert sys.platform == "linux"
     every_right = (1 << {1: 13, 2: 14}.get(_landlock_version(), 15)) - 1
     ruleset = _must(_call(CREATE_RULESET, struct.pack("=Q", every_right), 8, 0))
     grants = [
@@ -132,10 +163,8 @@ def _confine_linux(scratch: Path, readable: Iterable[str], listable: Iterable[st
             rights &= READ_FILE | WRITE_FILE
         _must(_call(ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0))
         os.close(handle)
-    _must(_libc.prctl(NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0))))
     _must(_call(RESTRICT_SELF, ruleset, 0))
     os.close(ruleset)
-    syscalls.filter_system_calls(_libc)
 
 
 def seatbelt_profile(scratch: Path, readable: Iterable[str], listable: Iterable[str]) -> str:

@@ -106,7 +106,7 @@ def _set_up(shell: stand_ins.Shell, folder: Path) -> Session:
     vars(np.random.bit_generator).update(randbits=random.Random(0).getrandbits)
     _limit_resources(Limits(**request["limits"]))
     if request["readable"] is not None:
-        confinement.confine(scratch, request["readable"], request["listable"])
+        confinement.confine(scratch, request["readable"], request["listable"], request["user"])
     Finder(scratch, request["files"], request["home"]).install()
     code = "\n".join(step["source"] for step in request["steps"])
     if re.search(r"(from|import) +google\b.*colab", code):

@@ -38,7 +38,14 @@ class Run:
 
 
 class Pool:
-    def __init__(self, workers: int, limits: Limits, confined: bool, private: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        workers: int,
+        limits: Limits,
+        confined: bool,
+        private: Sequence[Path] = (),
+        user: int | None = None,
+    ) -> None:
         self.limits, self.private = limits, [*private, *confinement.built_in_solutions()]
         try:
             self.root = Path(tempfile.mkdtemp(prefix="bdlearn-")).resolve()
@@ -46,6 +53,9 @@ class Pool:
             raise machine_fault(
                 f"no temporary folder can be made ({error})", "Free some disk space."
             ) from None
+        self.user = user
+        if user is not None:
+            self.root.chmod(confinement.PASS_THROUGH)
         self.readable: list[str] | None = None
         self.listable: list[str] = []
         if confined:
@@ -61,7 +71,7 @@ class Pool:
     def prove(self) -> None:
         """Stop unless confinement, if it is on, does what the docs say."""
         if self.readable is not None and not self.is_proved:
-            prove_confinement(self._run_cells, self.root, self.readable, self.private)
+            prove_confinement(self._run_cells, self.root, self.readable, self.private, self.user)
         self.is_proved = True
 
     def submit(self, run: Run) -> Future[Trace]:
@@ -86,6 +96,7 @@ class Pool:
             limits=asdict(limits),
             readable=self.readable,
             listable=self.listable,
+            user=self.user,
             cuts=[],
             dropped=[],
         )

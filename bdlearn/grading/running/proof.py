@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
-from bdlearn.grading.running.confinement import unavailable
+from bdlearn.grading.running.confinement import filters_calls, unavailable
 from bdlearn.grading.running.trace import Trace
 
 LIBRARIES = ("json", "bdlearn", "numpy", "pandas", "matplotlib", "sklearn", "scipy")
@@ -20,14 +20,20 @@ SET_UP = "import os, posix, socket\ndef read(path): os.close(os.open(path, os.O_
 
 
 def prove_confinement(
-    run: Callable[[list[str]], Trace], folder: Path, readable: Sequence[str], private: Sequence[Path]
+    run: Callable[[list[str]], Trace],
+    folder: Path,
+    readable: Sequence[str],
+    private: Sequence[Path],
+    user: int | None = None,
 ) -> None:
     """`run` runs cells as a submission's are run. `folder` is one that confined code must not reach."""
     modules = [spec.origin for name in LIBRARIES if (spec := find_spec(name)) and spec.origin]
     needed = {f"read {path}": f"read({path!r})" for path in [*modules, *readable] if os.access(path, os.R_OK)}
-    needed["write in its scratch folder"] = "open('trial', 'w').close()"
+    needed["write in its scratch folder"] = "os.open(os.path.abspath('trial'), os.O_WRONLY | os.O_CREAT)"
     with ExitStack() as sockets:
-        refused = _file_trials(folder, private) | _socket_trials(sockets, folder) | _process_trials()
+        refused = _file_trials(folder, private) | (_user_trials(private) if user is not None else {})
+        if filters_calls(user):
+            refused |= _socket_trials(sockets, folder) | _process_trials()
         trace = run([SET_UP, *needed.values(), *refused.values()])
     errors = {step: mishap.error for (step, _), mishap in trace.mishaps.items()}
     for step, action in enumerate([*needed, *refused], start=1):
@@ -41,7 +47,7 @@ def prove_confinement(
 
 
 def _file_trials(folder: Path, private: Sequence[Path]) -> dict[str, str]:
-    (file := folder / "outside.txt").touch()
+    (file := folder / "outside.txt").touch(0o600)
     trials = {
         "read a file outside its folder": f"read({str(file)!r})",
         "list a folder outside its own": f"posix.listdir({str(folder)!r})",
@@ -55,6 +61,12 @@ def _file_trials(folder: Path, private: Sequence[Path]) -> dict[str, str]:
             if not sample.is_symlink():
                 trials[f"read {sample}"] = f"read({str(sample)!r})"
     return trials
+
+
+def _user_trials(private: Sequence[Path]) -> dict[str, str]:
+    """Nothing in a folder that cannot be entered can be read, changed or replaced, even without Landlock."""
+    trials = {f"enter {path}": f"posix.stat({f'{path}/.'!r})" for path in private if path.is_dir()}
+    return trials | {"read the grader's memory": f"read('/proc/{os.getpid()}/mem')"}
 
 
 def _socket_trials(sockets: ExitStack, folder: Path) -> dict[str, str]:

@@ -44,6 +44,7 @@ class Request(TypedDict):
     limits: dict[str, Any]
     readable: list[str] | None  # None: unconfined
     listable: list[str]
+    user: int | None  # whom a confined process becomes, if the grader is root
     # What ended an earlier try, to be left out of this one.
     cuts: list[Spot]
     dropped: list[tuple[int, str]]  # step, exercise id

@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bdlearn.grading.running.confinement import unavailable
+from bdlearn.grading.running.confinement import filters_calls, unavailable
 from bdlearn.grading.running.launching import Forker, Spawner, failed_to_start
 from bdlearn.grading.running.limits import MB, Limits
 from bdlearn.grading.running.machine import no_room, require_room, too_busy
@@ -64,7 +64,7 @@ class Watcher:
             (folder / EVENTS).open("rb") as events,
             self.launcher.child(folder, warmth) as (pid, wait),
         ):
-            meter = Meter(pid, alone=request["readable"] is not None)
+            meter = Meter(pid, alone=request["readable"] is not None and filters_calls(request["user"]))
             lap, lap_left, patience_left = -1, 0.0, 0.0
             while True:
                 finished = wait(TICK)
