@@ -1,6 +1,6 @@
 """Grade a class: collect, run what has not been run before, apply the marks, and write everything out."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -11,15 +11,16 @@ from bdlearn.grading.intake.collecting import Piece, portfolios, read_pieces
 from bdlearn.grading.intake.roster import Roster, read_roster
 from bdlearn.grading.intake.whose import WhoseFile
 from bdlearn.grading.reports.choosing import assignments_set, rows_for
+from bdlearn.grading.reports.copies import flag_copies
 from bdlearn.grading.reports.gradebook import Row
 from bdlearn.grading.reports.graded import GradedClass
 from bdlearn.grading.reports.marks import MarksFile
 from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.pages import name_pages
+from bdlearn.grading.reports.policy import read_policies
 from bdlearn.grading.reports.publishing import publish
 from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.upload import named_column
-from bdlearn.grading.reports.wording import counted
 from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.runs import Runs
 from bdlearn.support.errors import BdlearnError
@@ -67,7 +68,8 @@ def grade_class(batch: Batch) -> Summary:
 def _grade_into(
     output: Output, batch: Batch, sources: list[Path], roster: Roster | None, column: int | None
 ) -> Summary:
-    MarksFile(output)  # so that a slip in it shows before the wait
+    MarksFile(output)  # so that a slip in either shows before the wait
+    read_policies(output.root)
     store = ResultStore(output)
     not_work = [output.root, *(path.resolve() for path in [batch.roster, *batch.private] if path)]
 
@@ -86,11 +88,11 @@ def _grade_into(
 
     expected = [batch.assignment] if batch.assignment else assignments_set(everyone)
     rows = [row for portfolio in everyone for row in rows_for(portfolio, expected, store, runs.key)]
-    _flag_copies(rows)
     name_pages(rows)
-    graded = GradedClass(rows, expected, roster, column, [*whose.remarks(roster), *_remarks(rows, pieces)])
+    remarks = [*whose.remarks(roster), *_remarks(rows, pieces), *flag_copies(rows, store)]
+    graded = GradedClass(rows, expected, roster, column, remarks)
     graded.save(output, store, batch.roster)
-    return Summary(rows, notebooks_run, publish(graded, output, store))
+    return Summary(rows, notebooks_run, publish(graded, output, store, is_regrade=True))
 
 
 def _only(assignment: Sheet, piece: Piece) -> Piece:
@@ -99,18 +101,6 @@ def _only(assignment: Sheet, piece: Piece) -> Piece:
     return replace(
         piece, status="not recognised", sheet=None, reason=f"It is {piece.sheet.id}, not {assignment.id}."
     )
-
-
-def _flag_copies(rows: Sequence[Row]) -> None:
-    """The very same file from two students who are not a group."""
-    senders: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
-    for row in rows:
-        senders[row.file_digest].setdefault(row.sender_ids, row.student.id)
-    for row in rows:
-        if row.score and not row.is_group_work and (others := len(senders[row.file_digest]) - 1):
-            first = next(name for ids, name in senders[row.file_digest].items() if ids != row.sender_ids)
-            more = f" and {counted(others - 1, 'other')}" if others > 1 else ""
-            row.flags.append(f"The very same file came from {first}{more}.")
 
 
 def _remarks(rows: Sequence[Row], pieces: Sequence[Piece]) -> Iterator[str]:

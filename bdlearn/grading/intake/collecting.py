@@ -143,6 +143,9 @@ def portfolios(pieces: Sequence[Piece], roster: Roster | None, whose: WhoseFile)
         if roster and not match.students and sender not in settled:
             whose.ask(sender, match.doubt, match.candidates)
             match = replace(match, doubt=f"{match.doubt} Say whose it is in {WHOSE}.")
+        if match.students and sender in settled:
+            # It may be one student's work in another's place on the platform, so no feedback goes back there.
+            sent[sender] = [replace(piece, hand_in=replace(piece.hand_in, slot="")) for piece in sent[sender]]
         for student in match.students or [Student(own_name, sender.name)]:
             owner = everyone.setdefault(student.id, Portfolio(student))
             owner.pieces += sent[sender]

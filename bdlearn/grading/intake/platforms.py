@@ -46,6 +46,7 @@ PARTICIPANT = {
     "deltagare",
 }
 GRADESCOPE_INDEX = "submission_metadata.yml"
+NBGRADER_TIME = "timestamp.txt"
 WRAPPERS = {"submissions", "submitted"}
 # In a flat folder, these are a student's work in the wrong form. Other loose files belong to nobody.
 MISTAKEN_FOR_NOTEBOOK = {
@@ -83,6 +84,8 @@ class HandIn:
     name: str  # of the file, as the student knows it
     attempt: str = ""  # when it was handed in, if known; later attempts sort later
     late: bool | None = None
+    when: str = ""  # as the platform writes it, if that says more than `attempt`
+    slot: str = ""  # the name by which the platform takes feedback back
 
 
 def identify(source: Path, files: list[File], register: Register) -> list[HandIn]:
@@ -107,7 +110,8 @@ def _moodle(files: list[File], register: Register) -> Iterator[HandIn]:
         if match := MOODLE.search(file.path):
             is_blind = match["id"] and squashed(match["name"].removesuffix(match["id"])) in PARTICIPANT
             sender = Sender(match["id"] or match["name"], "" if is_blind else match["name"], "Moodle")
-            yield HandIn(file, (sender,), match["file"])
+            slot = f"{match['name']}_{match['id']}_assignsubmission_file/feedback.html" if match["id"] else ""
+            yield HandIn(file, (sender,), match["file"], slot=slot)
 
 
 def _blackboard(files: list[File], register: Register) -> Iterator[HandIn]:
@@ -136,7 +140,8 @@ def _brightspace(files: list[File], register: Register) -> Iterator[HandIn]:
     for file in files:
         if match := BRIGHTSPACE_JOINED.search(file.path) or BRIGHTSPACE.search(file.path):
             sender = Sender(match["id"], match["name"].replace("_", " "), "Brightspace")
-            yield HandIn(file, (sender,), match["file"], _brightspace_time(match["when"]))
+            when = re.sub(r"(\d{4},? \d\d?)[_:]?(\d\d)\b", r"\1:\2", match["when"])
+            yield HandIn(file, (sender,), match["file"], _brightspace_time(when), when=when)
 
 
 def _brightspace_time(text: str) -> str:
@@ -144,8 +149,7 @@ def _brightspace_time(text: str) -> str:
 
     with suppress(ValueError, OverflowError):
         if re.search("[A-Za-z]{3}", text):  # without a month's name, the day and month could be either way
-            with_colon = re.sub(r"(\d{4},? \d\d?)[_:]?(\d\d)\b", r"\1:\2", text)
-            return parser.parse(with_colon, ignoretz=True).isoformat(" ")
+            return parser.parse(text, ignoretz=True).isoformat(" ")
     return ""
 
 
@@ -170,7 +174,9 @@ def _canvas_hand_in(file: File, register: Register) -> HandIn | None:
             head = part[: match.start()]
             sender = Sender(match["id"], head.removesuffix("LATE_").removesuffix("_"), "Canvas")
             name = "/".join([match["file"] or match["page"], *parts[depth + 1 :]])
-            return HandIn(file, (sender,), name, late=head.endswith("LATE_"))
+            return HandIn(
+                file, (sender,), name, late=head.endswith("LATE_"), slot=part if match["file"] else ""
+            )
     return None
 
 
@@ -189,7 +195,7 @@ def _gradescope(files: list[File], register: Register) -> Iterator[HandIn]:
             folder, _, name = file.path.removeprefix(top).partition("/")
             if file.path.startswith(top) and folder in records:
                 senders, when = records[folder]
-                yield HandIn(file, senders, name or folder, when)
+                yield HandIn(file, senders, name or folder, when[:19], when=when)
 
 
 def _gradescope_records(index: File) -> dict[str, tuple[tuple[Sender, ...], str]]:
@@ -205,7 +211,7 @@ def _gradescope_records(index: File) -> dict[str, tuple[tuple[Sender, ...], str]
         return {
             folder: (
                 tuple(sender(folder, person) for person in record[":submitters"]) or (Sender(folder),),
-                record.get(":created_at", "")[:19],
+                record.get(":created_at", ""),
             )
             for folder, record in records.items()
         }
@@ -251,10 +257,21 @@ def _by_position(files: list[File], wrapper: str, register: Register, section: s
             student = stem
         else:
             student = stem if register.clues(stem) else ""
+        stamps = {file.path: file for file in inside if file.path.endswith(f"/{NBGRADER_TIME}")}
         for file in inside:
             is_work = student and (file.path.startswith(wrapper) or file.refusal)
             name = file.path.removeprefix(wrapper).removeprefix(top) if top.endswith("/") else top
-            yield HandIn(file, (Sender(section + student),) if is_work else (), name)
+            stamp = (
+                stamps.get(f"{file.path.rpartition('/')[0]}/{NBGRADER_TIME}") if file.is_notebook else None
+            )
+            yield HandIn(file, (Sender(section + student),) if is_work else (), name, when=_first_line(stamp))
+
+
+def _first_line(file: File | None) -> str:
+    with suppress(BdlearnError):
+        if file and ".zip/" not in file.path.lower():  # in a student's own zip it is their word, not a record
+            return file.read()[:100].decode("utf-8-sig", errors="replace").partition("\n")[0].strip()
+    return ""
 
 
 def _section_folder(top: str, files: list[File], register: Register) -> str:

@@ -6,7 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bdlearn.grading.intake.worksheet import DRAFT, IDENTIFIER, Worksheet, find_worksheet, is_late
+from bdlearn.grading.intake.worksheet import (
+    DRAFT,
+    IDENTIFIER,
+    Worksheet,
+    find_worksheet,
+    is_late,
+    submission_times,
+)
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.tabular import Table, heading, read_table
 
@@ -34,6 +41,7 @@ class Student:
     late: bool | None = None
     row: int | None = None  # in the roster; None for someone who is not on it
     is_draft: bool = False  # uploaded to Moodle, but never submitted
+    handed_in: str = ""  # when, as a Moodle worksheet writes it
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,7 @@ def _students(table: Table, platform: str, worksheet: Worksheet | None) -> list[
     id_columns, names = _columns(table, platform, worksheet)
     groups = table.columns(*GROUPS)[:1]
     statuses = [worksheet.status] if worksheet and worksheet.status is not None else []
+    times = submission_times(table) if worksheet else []
     test_student = _test_student(table, names) if platform == "Canvas" else None
     students = []
     for number, cells in table.rows.items():
@@ -145,9 +154,12 @@ def _students(table: Table, platform: str, worksheet: Worksheet | None) -> list[
             continue
         status, group = " ".join(_filled(cells, statuses)), "".join(_filled(cells, groups))
         other_ids = tuple(text for text in others if not ROUNDED.fullmatch(text))
-        students.append(
-            Student(first, name, other_ids, group, is_late(status, table), number, bool(DRAFT.search(status)))
+        late, is_draft, when = (
+            is_late(status, table),
+            bool(DRAFT.search(status)),
+            "".join(_filled(cells, times)),
         )
+        students.append(Student(first, name, other_ids, group, late, number, is_draft, when))
     return students
 
 

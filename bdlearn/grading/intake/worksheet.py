@@ -36,7 +36,7 @@ def find_worksheet(table: Table) -> Worksheet | None:
     columns = [{cell.strip() for cell in cells} for cells in zip(*entries, strict=False)]
     identifier = next((at for at, cells in enumerate(columns) if _are_identifiers(cells)), None)
     # Moodle needs "Last modified (grade)" back, and a class list has nothing like it.
-    modified = [at for at, cell in enumerate(table.header) if re.search(r"[(（][^)）]+[)）]", cell)]
+    modified = _bracketed(table)
     if identifier is None or not modified or _are_identifiers({table.header[identifier]}):
         return None
     if maximum is None and scale is None:
@@ -49,6 +49,15 @@ def find_worksheet(table: Table) -> Worksheet | None:
     if grade is None:
         grade, status = limit - 1, limit - 2 if status is None else status
     return Worksheet(identifier, grade, maximum, scale, status)
+
+
+def _bracketed(table: Table) -> list[int]:
+    return [at for at, cell in enumerate(table.header) if re.search(r"[(（][^)）]+[)）]", cell)]
+
+
+def submission_times(table: Table) -> list[int]:
+    """The column "Last modified (submission)", if there is one. Its twin for the grade comes after it."""
+    return table.columns("lastmodifiedsubmission")[:1] or _bracketed(table)[-2:-1]
 
 
 def _are_identifiers(cells: set[str]) -> bool:

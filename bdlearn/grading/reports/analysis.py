@@ -41,7 +41,7 @@ class Analysis:
 def analyse(sheet: Sheet, rows: Sequence[Row], topic_titles: Mapping[str, str]) -> Analysis:
     rows = [row for row in rows if row.sheet is sheet and row.status == "graded"]
     scores = [row.score or 0 for row in rows]
-    items = [_item(card, rows, scores) for card in sheet.cards.values()]
+    items = [_item(card, rows, scores) for card in (rows[0].cards if rows else sheet.cards.values())]
     named = Counter((name, outcome.mistake) for row in rows for name, outcome in row.outcomes.items())
     mistakes = [(name, message, students) for (name, message), students in named.most_common() if message]
     weighed = defaultdict(list)

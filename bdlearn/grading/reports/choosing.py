@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.intake.collecting import Piece, Portfolio, WorkStatus
@@ -69,6 +70,10 @@ def _graded_row(portfolio: Portfolio, sheet: Sheet, store: ResultStore, key: Key
     result = store.load(key(chosen))
     late = _late(portfolio, chosen)
     row = Row(portfolio.student, sheet, "graded", late, _label(chosen), key(chosen), chosen.digest)
+    row.slot = chosen.hand_in.slot
+    row.handed_in = chosen.hand_in.when or chosen.hand_in.attempt
+    if chosen.hand_in.senders[0].platform == "Moodle":  # not work that came another way
+        row.handed_in = portfolio.student.handed_in
     for answer in result.answers:
         typed = digest(((answer.text or answer.code) + answer.markdown).encode(errors="replace"))[:12]
         row.outcomes[answer.exercise_id] = AnswerSummary(
@@ -102,8 +107,6 @@ def _ungraded_row(portfolio: Portfolio, sheet: Sheet | None, *, has_other_rows: 
                 notes = [f"There is no .ipynb file{f', only {_listed(files)}' if files else ''}."]
             else:
                 notes = [f"Could not grade {_label(piece)}. {piece.reason}" for piece in pieces[:FILES_NAMED]]
-            late = _late(portfolio, pieces[0])
-            return Row(
-                portfolio.student, sheet, status, late, _listed(files), notes=notes, flags=notes.copy()
-            )
+            row = Row(portfolio.student, sheet, status, _late(portfolio, pieces[0]), _listed(files))
+            return replace(row, notes=notes, flags=notes.copy(), slot=pieces[0].hand_in.slot)
     return Row(portfolio.student, sheet, "nothing handed in")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.checking.sheets.sheet import Card, Sheet
 from bdlearn.grading.intake.collecting import WorkStatus
 from bdlearn.grading.intake.roster import Student
 from bdlearn.support.tabular import inert, table_text
@@ -41,27 +41,43 @@ class Row:
     outdated: set[str] = field(default_factory=set)  # those whose mark was given for something else
     is_group_work: bool = False
     page: str = ""
+    slot: str = ""  # the name by which the platform takes feedback back
+    handed_in: str = ""  # when, as the platform writes it
+    # From policy.toml:
+    dropped: tuple[str, ...] = ()
+    late_percent: float = 0
+    lateness: str = ""  # for the student
+    lacks_time: bool = False  # it is late, and the late rule needs to know by how much
+    adjustment: float = 0
+    adjustment_reason: str = ""
 
     @property
     def assignment(self) -> str:
         return self.sheet.id if self.sheet else ""
 
+    @property
+    def cards(self) -> list[Card]:
+        """The exercises that count."""
+        return [c for c in self.sheet.cards.values() if c.id not in self.dropped] if self.sheet else []
+
+    def counts(self, exercise_id: str) -> bool:
+        return exercise_id in self.outcomes and exercise_id not in self.dropped
+
     def awaits_a_person(self, exercise_id: str) -> bool:
         """Any attempt at a written answer does, even one that is not valid Python."""
-        if not self.sheet or exercise_id not in self.outcomes:
+        if not self.sheet or not self.counts(exercise_id):
             return False
         return self.sheet.cards[exercise_id].written and self.outcomes[exercise_id].status != "not attempted"
 
     def points(self, exercise_id: str) -> float | None:
         """None if there is nothing to score, or while a person has yet to."""
-        if exercise_id not in self.outcomes:
+        if not self.counts(exercise_id):
             return None
         automatic = None if self.awaits_a_person(exercise_id) else self.outcomes[exercise_id].points
         return self.marks.get(exercise_id, automatic)
 
     def _sum(self, *, written: bool) -> float:
-        cards = self.sheet.cards.values() if self.sheet else []
-        return sum(self.points(card.id) or 0 for card in cards if card.written == written)
+        return sum(self.points(card.id) or 0 for card in self.cards if card.written == written)
 
     @property
     def score(self) -> float | None:
@@ -69,13 +85,24 @@ class Row:
         return self._sum(written=False) if self.status == "graded" else None
 
     @property
-    def total(self) -> float | None:
+    def raw_total(self) -> float | None:
         """With the written answers that have been marked so far."""
-        return self.marks.get(TOTAL, None if self.score is None else self.score + self._sum(written=True))
+        return None if self.score is None else self.score + self._sum(written=True)
+
+    @property
+    def late_penalty(self) -> float:
+        return min(self.late_percent / 100 * (self.max_total or 0), self.raw_total or 0)
+
+    @property
+    def total(self) -> float | None:
+        """A mark for the whole assignment is the last word: nothing is added to it or taken off."""
+        if TOTAL in self.marks or self.raw_total is None:
+            return self.marks.get(TOTAL)
+        return max(0, self.raw_total - self.late_penalty + self.adjustment)
 
     def is_in_doubt(self, exercise_id: str) -> bool:
         """It earned nothing but may be right, and the instructor has not yet given a mark."""
-        is_settled = exercise_id in self.marks or TOTAL in self.marks
+        is_settled = exercise_id in self.marks or TOTAL in self.marks or exercise_id in self.dropped
         return bool(self.outcomes[exercise_id].doubt) and not is_settled
 
     @property
@@ -87,21 +114,24 @@ class Row:
 
     @property
     def unmarked(self) -> int:
-        """How many marks a person has yet to give or confirm. The total is final when there is none."""
+        """How many marks a person has yet to give or confirm."""
         if TOTAL in self.marks:
             return int(TOTAL in self.outdated)
         waiting = {name for name in self.outcomes if self.points(name) is None or self.is_in_doubt(name)}
-        return len(waiting | self.disputed | self.outdated)
+        return len((waiting | self.disputed | self.outdated).difference(self.dropped))
+
+    @property
+    def unsettled(self) -> int:
+        """The total is final when this is 0."""
+        return self.unmarked + int(self.lacks_time and TOTAL not in self.marks)
 
     @property
     def max_score(self) -> float | None:
-        return (
-            sum(card.points for card in self.sheet.cards.values() if not card.written) if self.sheet else None
-        )
+        return sum(card.points for card in self.cards if not card.written) if self.sheet else None
 
     @property
     def max_total(self) -> float | None:
-        return sum(card.points for card in self.sheet.cards.values()) if self.sheet else None
+        return sum(card.points for card in self.cards) if self.sheet else None
 
 
 def figure(points: float | None) -> str:
@@ -117,19 +147,18 @@ def gradebook_csv(rows: Sequence[Row]) -> bytes:
     cards = {card.id: card for sheet in sheets_of(rows) for card in sheet.cards.values()}
     exercises = sorted(cards, key=lambda exercise_id: cards[exercise_id].written)
     header = ["student", "assignment", "status", "score", "max_score", "late", "name", *exercises]
-    lines = [[*header, "total", "max_total", "unmarked", "in_doubt", "needs_a_look", "file", "feedback"]]
+    header += ["total", "max_total", "unmarked", "in_doubt", "needs_a_look", "file", "feedback"]
+    lines = [[*header, "raw_total", "late_penalty", "adjustment", "handed_in"]]
     for row in rows:
         late = {True: "yes", False: "no", None: ""}[row.late]
+        waiting = ["", ""] if row.total is None else [str(row.unsettled), figure(row.points_in_doubt)]
+        by_policy = row.raw_total is not None and TOTAL not in row.marks
+        changes = [figure(row.late_penalty), figure(row.adjustment)] if by_policy else ["", ""]
         lines.append(
             [row.student.id, row.assignment, row.status, figure(row.score), figure(row.max_score), late]
             + [row.student.name, *(figure(row.points(exercise_id)) for exercise_id in exercises)]
-            + [figure(row.total), figure(row.max_total), "" if row.total is None else str(row.unmarked)]
-            + [
-                "" if row.total is None else figure(row.points_in_doubt),
-                " ".join(row.flags),
-                row.file,
-                row.page,
-            ]
+            + [figure(row.total), figure(row.max_total), *waiting, " ".join(row.flags), row.file, row.page]
+            + [figure(row.raw_total), *changes, row.handed_in]
         )
     text = table_text([inert(cell) for cell in line] for line in lines)
     # Excel needs a byte-order mark to show `Noé`. Scripts trip on one, so plain ASCII goes without.

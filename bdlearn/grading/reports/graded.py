@@ -80,6 +80,6 @@ def _stored_row(row: Row) -> dict[str, Any]:
 def _loaded_row(stored: dict[str, Any], sheets: dict[str, Sheet]) -> Row:
     stored["student"] = Student(**stored["student"] | {"other_ids": tuple(stored["student"]["other_ids"])})
     stored["sheet"] = sheets.get(stored["sheet"])
-    stored["sender_ids"] = tuple(stored["sender_ids"])
+    stored["sender_ids"], stored["dropped"] = tuple(stored["sender_ids"]), ()
     stored["outcomes"] = {name: AnswerSummary(*fields) for name, fields in stored["outcomes"].items()}
     return Row(**stored)

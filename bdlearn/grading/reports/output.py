@@ -14,7 +14,10 @@ from bdlearn.grading.intake.sources import STATE_FOLDER
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import digest, write_whole
 
-OUR_NAMES = ("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*")
+OUR_NAMES = (
+    *("gradebook.csv", "report.html", "marking.html", "feedback", "upload.*", "upload-provisional.*"),
+    *("changes.csv", "feedback.zip", "feedback-provisional.zip"),
+)
 
 
 class Output:
@@ -92,9 +95,9 @@ class Output:
             self.removed.append(name)
 
     def finish(self) -> None:
-        write_whole(
-            self._journal, "".join(f"{json.dumps(entry)}\n" for entry in self._current.items()).encode()
-        )
+        untouched = self._written.keys() - self._current.keys() - set(self.removed)
+        entries = [*self._current.items(), *((name, f) for name in untouched for f in self._written[name])]
+        write_whole(self._journal, "".join(f"{json.dumps(entry)}\n" for entry in entries).encode())
 
     def _save_edits(self, name: str) -> None:
         path = self._path(name)

@@ -64,8 +64,11 @@ class Pages:
 
     def feedback(self) -> Iterator[tuple[str, bytes]]:
         for page, rows in groupby(self.rows, lambda row: row.page):
-            parts = [(row, self.store.load(row.result_key) if row.result_key else None) for row in rows]
-            yield page, self._render("feedback.html", student=parts[0][0].student, parts=parts)
+            yield page, self.page_for(list(rows))
+
+    def page_for(self, rows: Sequence[Row]) -> bytes:
+        parts = [(row, self.store.load(row.result_key) if row.result_key else None) for row in rows]
+        return self._render("feedback.html", student=rows[0].student, parts=parts)
 
     def report(self, remarks: Sequence[str]) -> bytes:
         topics = {
@@ -85,7 +88,7 @@ class Pages:
         questions = []
         for sheet in self.sheets:
             graded = [row for row in self.rows if row.sheet is sheet and row.outcomes]
-            for card in (card for card in sheet.cards.values() if card.written and graded):
+            for card in (card for card in (graded[0].cards if graded else ()) if card.written):
                 rows = [row for row in graded if row.awaits_a_person(card.id)]
                 questions.append(
                     {

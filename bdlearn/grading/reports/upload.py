@@ -110,17 +110,20 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     }
     if not ready:
         return Upload("No upload file: nobody on the roster has a grade.")
-    waiting = sum(bool(row.unmarked) for row in ready.values())
+    waiting = sum(bool(row.unsettled) for row in ready.values())
     if roster.worksheet:  # Moodle would keep a provisional grade and skip the final one
-        ready = {row_number: row for row_number, row in ready.items() if not row.unmarked}
+        ready = {row_number: row for row_number, row in ready.items() if not row.unsettled}
         if not ready:
             return Upload("No upload file yet: no total is final, and Moodle keeps the first that it gets.")
     ours, theirs = next(iter(ready.values())).max_total, number(possible)
     scale = theirs / ours if theirs and ours else 1
 
-    lines = list(settings)
+    lines, capped = list(settings), 0
     for row_number, row in sorted(ready.items()):
-        grade = figure(round((row.total or 0) * scale, 2))
+        points = round((row.total or 0) * scale, 2)
+        if roster.worksheet and theirs and points > theirs:  # Moodle would skip it
+            points, capped = theirs, capped + 1
+        grade = figure(points)
         lines.append(_student_line(roster, table.rows[row_number], row))
         lines[-1][column] = grade.replace(".", ",") if "," in possible else grade
     headings = _headings(roster)
@@ -131,6 +134,8 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     name = f"upload-provisional{suffix}" if waiting else f"upload{suffix}"
     remark = f'{name} fills "{table.header[column].strip()}" for {counted(len(ready), "student")}'
     remark += f", scaled from {figure(ours)} points to {figure(theirs)}." if scale != 1 else "."
+    if capped:
+        remark += f" Moodle takes nothing above the maximum, so it gives that for {counted(capped, 'higher total')}."
     if not theirs:
         remark += f" The export gives no maximum, so the grades are out of {figure(ours)}."
     if added := [f'"{cell}"' for at, cell in enumerate(table.header) if at not in headings and cell.strip()]:

@@ -8,7 +8,7 @@ HEADING = re.compile(r"^#{1,4} +(.+)$", re.MULTILINE)
 
 
 def counted(number: float, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,.10g} {noun}s"
+    return f"1 {noun}" if number == 1 else f"{round(number, 4):,.10g} {noun}s"
 
 
 def title_of(sheet: Sheet) -> str:

@@ -1,0 +1,122 @@
+"""Apply policy.toml to the rows. Nothing here is stored, so every run works it out afresh."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from math import ceil, inf
+from typing import TypeVar
+
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.intake.roster import loose_id
+from bdlearn.grading.reports.clock import days_late, read_time, shown, time_late
+from bdlearn.grading.reports.gradebook import Row
+from bdlearn.grading.reports.policy import NAME, Policy
+from bdlearn.grading.reports.wording import counted
+from bdlearn.support.errors import BdlearnError
+
+Entry = TypeVar("Entry")
+
+
+def apply_policies(
+    policies: dict[str, Policy], rows: Sequence[Row], expected: Sequence[Sheet]
+) -> Iterator[str]:
+    """Yields remarks for the instructor."""
+    names = [sheet.id for sheet in expected]
+    for name, policy in policies.items():
+        if not name and (len(names) > 1 or set(names) & policies.keys()):
+            raise BdlearnError(
+                f"{NAME} must say which assignment each rule is for. Put them under a heading such as "
+                f"[{names[0]}] or [{names[0]}.extensions], or grade one assignment into each folder."
+            )
+        own = [row for row in rows if row.sheet and row.assignment in ([name] if name else names)]
+        if name and not own:
+            raise BdlearnError(
+                f"{NAME} has a heading [{name}], which is no setting and no assignment of this run."
+            )
+        if own:
+            yield from _apply(policy, own)
+
+
+def _apply(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
+    cards = rows[0].sheet.cards if rows[0].sheet else {}
+    if unknown := [name for name in policy.drop if name not in cards]:
+        raise BdlearnError(f"{NAME} drops {unknown[0]}, which is not one of: {', '.join(cards)}.")
+    extensions, times = _by_row(policy.extensions, rows), _by_row(policy.handed_in, rows)
+    adjustments = _by_row(policy.adjustments, rows)
+    for row in rows:
+        row.dropped = tuple(policy.drop)
+        row.adjustment, row.adjustment_reason = adjustments.get(row.student.id, (0, ""))
+        if row.adjustment and row.status != "graded":
+            row.flags.append(f"The adjustment in {NAME} has no grade to act on. Give a total in marks.csv.")
+        if policy.due and row.status == "graded":
+            time = times.get(row.student.id) or read_time(row.handed_in, policy.time_zone)
+            _judge_lateness(row, policy, policy.due, extensions.get(row.student.id), time)
+    yield from _remarks(policy, [row for row in rows if row.status == "graded"])
+
+
+def _by_row(entries: Mapping[str, Entry], rows: Sequence[Row]) -> dict[str, Entry]:
+    """A name that fits nobody stops the run, because a lost extension would cost a student marks."""
+    known: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        for text in (row.student.id, row.student.name, *row.student.other_ids, *row.sender_ids):
+            known[loose_id(text)].add(row.student.id)
+    found: dict[str, Entry] = {}
+    for who, entry in entries.items():
+        students = known[loose_id(who)] if who.strip() else set()
+        students = {who} if who in students else students
+        is_a_group = all(who in row.sender_ids for row in rows if row.student.id in students)
+        if not students or (len(students) > 1 and not is_a_group) or students & found.keys():
+            raise BdlearnError(
+                f'{NAME} names "{who}", which fits {counted(len(students), "student")} of this run. Name each '
+                "student once, by their id in gradebook.csv. With --roster, you can name those who have yet to hand in."
+            )
+        found |= dict.fromkeys(students, entry)
+    return found
+
+
+def _judge_lateness(
+    row: Row, policy: Policy, usual: datetime, extension: datetime | None, time: datetime | None
+) -> None:
+    due, costs = extension or usual, policy.penalty_percent or policy.zero_after_days < inf
+    if time is None:
+        row.handed_in = ""
+        is_all_one = policy.per == "once" and policy.zero_after_days == inf
+        if row.late and is_all_one and not (extension or policy.grace_minutes):
+            row.late_percent = min(policy.penalty_percent, policy.most_percent)
+            row.lateness = "The platform marks it as late."
+        elif row.late and costs:
+            row.lacks_time = True
+            row.flags.append(f"The platform says late, but not when. Add the time to [handed_in] in {NAME}.")
+        return
+    late_by = time_late(time, due)
+    is_late = late_by > timedelta(minutes=policy.grace_minutes)
+    if row.late is not None and not extension and row.late != bool(late_by) and row.late != is_late:
+        row.flags.append(
+            f"The platform says {'late' if row.late else 'on time'}, but {shown(time)} is not. "
+            f"Check the due time, the time zone and the extensions in {NAME}."
+        )
+    row.late, row.handed_in = is_late, shown(time)
+    if is_late:
+        days = days_late(time, due)
+        periods = {"day": days, "hour": ceil(late_by / timedelta(hours=1)), "once": 1}[policy.per]
+        percent = min(periods * policy.penalty_percent, policy.most_percent)
+        row.late_percent = 100 if days > policy.zero_after_days else percent
+        row.lateness = f"It was due at {shown(due)}, and handed in at {shown(time)}."
+
+
+def _remarks(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
+    if policy.drop:
+        yield f"Dropped for everyone: {', '.join(policy.drop)}."
+    if not policy.due:
+        return
+    yield f"Due at {shown(policy.due)}. Late penalties: {sum(bool(row.late_percent) for row in rows)}."
+    if waiting := sum(row.lacks_time for row in rows):
+        yield (
+            f'Totals are not final: for {counted(waiting, "submission")} the platform says only "late", and '
+            f"the late rule needs the time. Copy it from the platform into [handed_in] in {NAME}."
+        )
+    if unknown := sum(row.late is None for row in rows):
+        yield (
+            f"Counted {counted(unknown, 'submission')} as on time, as no time came with them. "
+            f"Moodle's are in its grading worksheet. Give any other under [handed_in] in {NAME}."
+        )
