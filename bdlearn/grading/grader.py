@@ -105,9 +105,7 @@ class Grader:
             for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 underway, trace = running.pop(future), future.result()
                 result = self._score(underway, trace)
-                if trace.went_on and any(answer.verdict.status == "failed" for answer in result.answers):
-                    # What ran below an error may have spoiled an answer, so try it as the student's kernel ran it.
-                    run = replace(underway.run, stop_at_errors=True)
+                if run := _another_reading(underway.run, trace, result):
                     running[self._pool.submit(run)] = replace(underway, run=run, first_result=result)
                 else:
                     yield underway.job, result
@@ -140,10 +138,28 @@ class Grader:
                 job.sheet.id, underway.tasks
             )
             if underway.first_result:
-                return better_reading(underway.first_result, result)
+                is_older = underway.run.older_libraries
+                condition = "on Colab's older libraries" if is_older else "if a cell stops at its error"
+                return better_reading(underway.first_result, result, condition)
             examiners = self._assignment(job.sheet).examiners
             flags = examiners.identity_flags(underway.identity, result.answers, trace)
             return replace(result, flags=(*result.flags, *flags))
+
+
+def _another_reading(run: Run, trace: Trace, result: NotebookResult) -> Run | None:
+    """The notebook again, more as the student's own kernel may have run it."""
+    failed = [answer for answer in result.answers if answer.verdict.status == "failed"]
+    if (
+        failed and trace.went_on and not run.stop_at_errors
+    ):  # what ran below an error may have spoiled an answer
+        return replace(run, stop_at_errors=True)
+    lost = [answer.exercise_id for answer in result.answers if answer in failed or answer.doubt]
+    was_stopped = not trace.done or trace.stopped_checks or any(m.cause for m in trace.mishaps.values())
+    if not (run.older_libraries or was_stopped) and any(
+        map(run.plan.notebook.may_have_passed_on_colab, lost)
+    ):
+        return replace(run, stop_at_errors=False, older_libraries=True)
+    return None
 
 
 def _cores() -> int:

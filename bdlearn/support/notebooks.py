@@ -15,6 +15,7 @@ class StoredCell:
     tags: list[str]
     attachments: dict[str, Any]  # pasted pictures, as name: {media type: base64}
     outputs: list[Any]
+    from_colab: bool = False
 
 
 def read_cells(content: bytes) -> list[StoredCell]:
@@ -30,11 +31,12 @@ def read_cells(content: bytes) -> list[StoredCell]:
         raise BdlearnError(f"The notebook's JSON is truncated or damaged ({error}).") from None
     match document:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}]}:
-            return [_cell(_as(dict, cell)) for cell in cells]
+            from_colab = "colab" in _as(dict, document.get("metadata"))
+            return [_cell(_as(dict, cell), from_colab) for cell in cells]
     raise BdlearnError("The file is not a notebook: its JSON has no list of cells.")
 
 
-def _cell(stored: dict[str, Any]) -> StoredCell:
+def _cell(stored: dict[str, Any], from_colab: bool) -> StoredCell:
     return StoredCell(
         type=str(stored.get("cell_type", "code")),
         source=joined(stored.get("source", stored.get("input"))),  # format 3 called it input
@@ -42,6 +44,7 @@ def _cell(stored: dict[str, Any]) -> StoredCell:
         tags=_as(list, _as(dict, stored.get("metadata")).get("tags")),
         attachments=_as(dict, stored.get("attachments")),
         outputs=_as(list, stored.get("outputs")),
+        from_colab=from_colab,
     )
 
 

@@ -7,6 +7,8 @@ import csv
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -108,10 +110,19 @@ def test_a_sealed_handout_built_here_judges_there_and_is_graded_alike_on_both(co
     colab.run(colab.python, "-m", "bdlearn", *grade, tmp_path / "there")
     assert scores(tmp_path / "there") == {"ann": 3, "zoe": 1, "max": 3}
     assert main([*grade, str(tmp_path / "here")]) == 0
-    assert scores(tmp_path / "here").items() >= {"ann": 3, "zoe": 1}.items()
-    marks = (tmp_path / "here/marks.csv").read_text(encoding="utf-8-sig").splitlines()
-    [in_doubt] = [row for row in marks if "saved check passed" in row]
-    assert "max" in in_doubt.split(",")
+    assert scores(tmp_path / "here") == scores(tmp_path / "there")
+
+
+def test_the_stand_ins_for_older_spellings_give_what_colabs_versions_give(colab, tmp_path):
+    script = Path(__file__).with_name("older_spellings.py")
+    colab.run(colab.python, script, tmp_path / "there")
+    subprocess.run([sys.executable, script, tmp_path / "here"], check=True)
+    subprocess.run([sys.executable, script, tmp_path / "restored", "restore"], check=True)
+    there, here, restored = (json.loads((tmp_path / n).read_bytes()) for n in ("there", "here", "restored"))
+    assert restored == there
+    assert [
+        spelling for spelling in there if there[spelling] == here[spelling] or "raises" in there[spelling]
+    ] == []
 
 
 def test_a_core_notebook_scores_in_full_on_both(colab, tmp_path, capsys):

@@ -20,6 +20,7 @@ MAX_CODE = 5_000_000  # characters in all code cells together
 
 CHECK_CALL = re.compile(r"""\bcheck\(\s*(?:exercise_id\s*=\s*)?["']([^"'\n]{1,200})["']""")
 SAVED_VERDICT = re.compile(rf"({HEADINGS['passed'][0]}|{HEADINGS['recorded'][0]}) \(([^()\s]{{1,200}})\)")
+OLD_SPELLING = re.compile(r"""\.(applymap\(|trapz\(|fillna\(method|resample\(["'][MQYAHT]["'])""")
 DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
@@ -29,6 +30,7 @@ class StudentNotebook:
     saved_passes: frozenset[str] = frozenset()  # exercises that the saved outputs call correct
     saved_answers: frozenset[str] = frozenset()  # these, and those that they call "to be marked"
     cell_ids: tuple[str, ...] = field(default=(), compare=False)
+    from_colab: bool = field(default=False, compare=False)  # or from another place with its older libraries
 
     @cached_property
     def code_cells(self) -> list[str]:
@@ -43,6 +45,11 @@ class StudentNotebook:
             and any(claimed)
             and any(cell_id(position, source) in claimed for position in range(number + 20))
         )
+
+    def may_have_passed_on_colab(self, exercise_id: str) -> bool:
+        """A saved check that failed, or nothing to suggest older libraries, says no."""
+        is_unrefuted = exercise_id in self.saved_answers or not self.saved_answers
+        return exercise_id in self.saved_passes or (self.from_colab and is_unrefuted)
 
     @property
     def loads_checks(self) -> bool:
@@ -63,10 +70,20 @@ def read_notebook(content: bytes) -> StudentNotebook:
         saved_passes=frozenset(name for heading, name in verdicts if heading == HEADINGS["passed"][0]),
         saved_answers=frozenset(name for _, name in verdicts),
         cell_ids=tuple(cell.id for cell in stored),
+        from_colab=any(map(_shows_older_libraries, stored)),
     )
     if sum(map(len, notebook.code_cells)) > MAX_CODE:
         raise BdlearnError(f"The notebook is too large: it has more than {MAX_CODE:,} characters of code.")
     return notebook
+
+
+def _shows_older_libraries(cell: StoredCell) -> bool:
+    printed = (joined(output.get("text")) for output in cell.outputs if isinstance(output, dict))
+    return (
+        cell.from_colab
+        or bool(OLD_SPELLING.search(cell.source))
+        or any("FutureWarning" in t for t in printed)
+    )
 
 
 def _saved_verdicts(cell: StoredCell) -> list[tuple[str, str]]:

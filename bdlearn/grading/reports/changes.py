@@ -37,8 +37,8 @@ def record_changes(rows: Sequence[Row], output: Output) -> Iterator[str]:
     write_whole(path, json.dumps({"log": log, "totals": totals}).encode())
     if moved:
         yield f"This run moved {counted(len(moved), 'total')}, as {NAME} lists:"
-        for _, student, _, _, before, after, why in moved[:PRINTED]:
-            yield f"  {student}: from {before or 'none'} to {after or 'none'}. {why}"
+        for _, student, _, _, was, now, why in moved[:PRINTED]:
+            yield f"  {student}: from {was or 'none'} to {now or 'none'}. {why}"
 
 
 def _standing(row: Row) -> dict[str, Any]:

@@ -69,8 +69,14 @@ def _as_notebook(page: str) -> bytes:
     body = page[page.index("<main") : page.rindex("</main>")] + "</main>"
     shown = {"text/html": f'<div class="mathjax_ignore tex2jax_ignore">{body}</div>'}
     output = {"output_type": "display_data", "metadata": {}, "data": shown}
-    cell = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [output]}
-    cell["source"] = "# Your feedback is below. Do not run this cell."
+    source = "# Your feedback is below. Do not run this cell."
+    cell: dict[str, object] = {
+        "cell_type": "code",
+        "source": source,
+        "execution_count": None,
+        "metadata": {},
+        "outputs": [output],
+    }
     return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 

@@ -35,6 +35,7 @@ class Run:
     files: Mapping[str, bytes] = field(default_factory=dict)
     home: Path | None = None
     stop_at_errors: bool = False
+    older_libraries: bool = False
 
 
 class Pool:
@@ -93,6 +94,7 @@ class Pool:
             files=list(files),
             home=str(run.home) if run.home else None,
             stop_at_errors=run.stop_at_errors,
+            older_libraries=run.older_libraries,
             limits=asdict(limits),
             readable=self.readable,
             listable=self.listable,

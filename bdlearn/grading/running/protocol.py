@@ -41,6 +41,7 @@ class Request(TypedDict):
     files: list[str]  # in the scratch folder
     home: str | None  # the notebook's own folder, when a student checks it before handing it in
     stop_at_errors: bool  # end a cell at the student's own error, as their kernel did
+    older_libraries: bool  # accept what Colab's versions accept
     limits: dict[str, Any]
     readable: list[str] | None  # None: unconfined
     listable: list[str]

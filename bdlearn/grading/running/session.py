@@ -8,6 +8,7 @@ import linecache
 import os
 import sys
 from collections.abc import Collection
+from copy import deepcopy
 from typing import Any, BinaryIO, NamedTuple
 
 from IPython.core.error import UsageError
@@ -77,6 +78,11 @@ class Session:
         self.lacked_a_name = self.observing = False
         self.redirect = RedirectChecks(request["variables"])
         shell.ast_transformers.append(self.redirect)  # for the code that magics run
+        self.rewrite = None
+        if request["older_libraries"]:
+            from bdlearn.grading.running import older_libraries
+
+            self.rewrite = older_libraries.restore()
         vars(sys.modules["builtins"])[RECORDER] = vars(bdlearn)["check"] = self.check
 
     def run(self) -> None:
@@ -192,6 +198,8 @@ class Session:
         return error
 
     def execute(self, statement: ast.stmt) -> None:
+        if self.rewrite:
+            statement = self.rewrite.visit(deepcopy(statement))
         with self.shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
             code = self.shell.compile(ast.Module([statement], []), f"cell-{self.step}", "exec")  # type: ignore[arg-type]
         result = eval(code, self.names)

@@ -146,13 +146,11 @@ class Scorer:
                 yield f"Several cells set {variable}. {cell.name} is the one that counts."
 
 
-def better_reading(went_on: NotebookResult, stopped: NotebookResult) -> NotebookResult:
-    """Lines below an error never ran for the student, so they must not spoil an answer that was right."""
-    answers, flags = [], list(went_on.flags)
-    for first, second in zip(went_on.answers, stopped.answers, strict=True):
+def better_reading(so_far: NotebookResult, again: NotebookResult, condition: str) -> NotebookResult:
+    """The better of each answer, from two runs that could each be how the student's own kernel ran it."""
+    answers, flags = [], list(so_far.flags)
+    for first, second in zip(so_far.answers, again.answers, strict=True):
         answers.append(second if second.points > first.points else first)
         if second.points > first.points:
-            flags.append(
-                f"{first.exercise_id} is right only if a cell stops at its error. It has its points."
-            )
-    return replace(went_on, answers=tuple(answers), flags=tuple(flags))
+            flags.append(f"{first.exercise_id} is right only {condition}. It has its points.")
+    return replace(so_far, answers=tuple(answers), flags=tuple(flags))
