@@ -14,6 +14,7 @@ from bdlearn.checking import plain
 from bdlearn.checking.comparing.comparison import Comparison
 from bdlearn.checking.comparing.fault import Fault, preview
 from bdlearn.checking.containment import quietly
+from bdlearn.checking.credit import Part, credit_for, share_out
 from bdlearn.checking.detail import describe_call, on_a_screen
 from bdlearn.checking.diagnosis import SELDOM, Resemblance, best_match, chance, further_cases
 from bdlearn.checking.exercise import Exercise
@@ -32,6 +33,7 @@ OUTDATED = (
     "**Change one thing before you hand this in.** It uses something that a newer version of a library treats "
     "differently, and your work may be graded on that version. The library's own advice is below."
 )
+SECOND_ANSWER = "This is not the model answer, but the question allows it."
 PROBLEMS = {
     "timeout": "This ran for too long and was stopped. Is there a loop that never ends?",
     "memory": "This took too much memory and was stopped. Does something grow without end?",
@@ -94,6 +96,20 @@ class Key:
         return [(known.message, read(observe(self.probe, known.answer) or [])) for known in mistakes]
 
     @cached_property
+    def second_answers(self) -> list[list[Result]]:
+        found = [read(observe(self.probe, second.answer) or []) for second in self.exercise.second_answers]
+        if not all(results and all(result.returned for result in results) for results in found):
+            raise BdlearnError(f"An answer that {self.exercise.id} also accepts does not run.")
+        return found
+
+    @cached_property
+    def parts(self) -> dict[Part, list[int]]:
+        try:
+            return share_out(self.exercise.parts, self.cases) if self.exercise.parts else {}
+        except Exception as error:  # the author's own test may fail too
+            raise BdlearnError(f"The parts of {self.exercise.id} do not work: {error}") from None
+
+    @cached_property
     def parameters(self) -> list[str]:
         return list(inspect.signature(self.exercise.solution).parameters)
 
@@ -113,7 +129,9 @@ class Key:
         if verdict.mistake and not ran_away and self._wider:
             with suppress(BdlearnError):  # the solution was proved only on the build's draws
                 closer_look = self._wider.judge(observe(self._wider.probe, answer))
-                return closer_look if closer_look.status == "failed" else verdict
+                return (
+                    replace(closer_look, credit=verdict.credit) if closer_look.status == "failed" else verdict
+                )
         outdated = [outcome["outdated"] for outcome in observation or [] if "outdated" in outcome]
         if outdated and verdict.status in ("passed", "recorded"):
             return replace(verdict, summary=f"{OUTDATED}\n\n{verdict.summary}", detail=outdated[0])
@@ -123,17 +141,16 @@ class Key:
         """With `reveal_inputs` off, the verdict quotes neither the inputs nor anything made from them."""
         if observation is None:
             return Verdict.not_attempted(self.exercise.id)
-        expected = self.expected
+        expected, second_answers = self.expected, self.second_answers
         try:
             results = read(observation)
-            faults = [
-                self._fault(result, wanted, case, results[0])
-                for result, wanted, case in zip(results, expected, self.cases, strict=True)
-            ]
+            faults = self._faults(results, expected)
+            if any(faults) and any(not any(self._faults(results, other)) for other in second_answers):
+                return self._verdict("passed", SECOND_ANSWER)
         except Exception:  # whatever was handed in, a wrong answer never raises
             return self._verdict("failed", "This answer is not in a form that can be compared.")
         if any(faults):
-            verdict = self._explain(results, faults, reveal_inputs)
+            verdict = self._with_credit(self._explain(results, faults, reveal_inputs), faults)
         elif isinstance(self.kind, Written):
             return self._written(self.kind, results[0].value)
         else:
@@ -142,6 +159,18 @@ class Key:
             return verdict
         remark = self.kind.remark(results[0].value, expected[0].value, self.cases[0])
         return replace(verdict, summary=f"{verdict.summary}\n\n{remark}") if remark else verdict
+
+    def _faults(self, results: list[Result], expected: list[Result]) -> list[Fault | None]:
+        each_input = zip(results, expected, self.cases, strict=True)
+        return [self._fault(result, wanted, case, results[0]) for result, wanted, case in each_input]
+
+    def _with_credit(self, verdict: Verdict, faults: list[Fault | None]) -> Verdict:
+        """For the parts that it gets right, or for its known mistake, whichever is more."""
+        credit, sentence = credit_for(self.parts, [fault is not None for fault in faults])
+        if credit:
+            verdict = replace(verdict, summary=f"{verdict.summary}\n\n{sentence}")
+        named = (known.credit for known in self.exercise.mistakes if known.message == verdict.mistake)
+        return replace(verdict, credit=max(credit, next(named, 0)))
 
     def _verdict(self, status: Status, summary: str, detail: str = "") -> Verdict:
         return Verdict(self.exercise.id, status, summary, detail)

@@ -49,6 +49,7 @@ class Verdict:
     summary: str  # Markdown
     detail: str = ""  # plain text: the failing input, the learner's line
     mistake: str | None = None  # the known mistake that the answer behaves like
+    credit: float = 0  # the share of the points that it earns though it failed
 
     @classmethod
     def not_attempted(cls, exercise_id: str) -> "Verdict":

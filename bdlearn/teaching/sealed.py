@@ -55,6 +55,7 @@ class SealedEntry(Key):
         self.form_only = "comparison" not in record
         self.expected = read(record.get("expected") or [Outcome(value="unknown")] * len(self.cases))
         self.mistaken = [(message, read(outcomes)) for message, outcomes in record.get("mistaken", [])]
+        self.second_answers = [read(outcomes) for outcomes in record.get("second_answers", [])]
         self.parameters = record.get("parameters", [])
 
     def judge(self, observation: Observation, *, reveal_inputs: bool = True) -> Verdict:

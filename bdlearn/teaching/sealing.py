@@ -83,6 +83,7 @@ def _function(sheet: Sheet, card: Card, key: Key, kind: Function) -> Record:
         "comparison": asdict(kind.returns),
         "expected": outcomes(key.expected),
         "mistaken": [(message, outcomes(results)) for message, results in key.mistaken],
+        "second_answers": [outcomes(results) for results in key.second_answers],
     }
 
 

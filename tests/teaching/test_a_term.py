@@ -267,3 +267,20 @@ def test_check_warns_of_what_works_here_and_not_for_the_grader(capsys):
         sum(word in line for line in warnings) for word in ("mine.py", "elsewhere.txt", "hypothesis")
     ] == [1, 1, 1]
     assert len(warnings) == 3 and "may not start a process" in shown and "?/1" in shown
+
+
+def test_credit_and_a_second_answer_added_after_handing_out_move_only_their_own_grades(capsys):
+    sources = exercise("rate", "0.05")
+    assert build(*sources) == 0
+    for student, rate in {"ann": 0.05, "bob": 5, "cy": 1.05, "di": 7}.items():
+        hand_in(student, rate=rate)
+    command = ["grade", "class", "--course", "course", "--out", "out"]
+    assert main(command) == 0
+    seed = Sheet.read(Path("course/solutions/hw.ipynb")).hidden_seed
+    sources[-1] += '\ne.also_accept(5)\ne.mistake("That is the growth factor.", 1.05, credit=0.25)'
+    assert build(*sources) == main(command) == 0
+    assert Sheet.read(Path("course/solutions/hw.ipynb")).hidden_seed == seed
+    moved = {row["student"]: row["after"] for row in rows("changes.csv")}
+    assert moved == {"bob": "1 of 1", "cy": "0.25 of 1"}
+    assert "own.rate went from 0 to 1, as the checks judge it now." in capsys.readouterr().out
+    assert "Partly right" in Path("out/feedback/cy.html").read_text(encoding="utf-8")

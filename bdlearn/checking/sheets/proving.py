@@ -91,6 +91,10 @@ def _key_problems(key: Key) -> Iterator[str]:
     for number, answer in enumerate([exercise.solution, *(right.answer for right in exercise.alternatives)]):
         if not (verdict := key.check(answer)).passed:
             yield f"{f'right answer {number}' if number else 'the solution'} is refused: {verdict.message}"
+    if len({(known.message, known.credit) for known in exercise.mistakes}) > len(
+        {m.message for m in exercise.mistakes}
+    ):
+        yield "mistakes with the same message must have the same credit"
     for name, impostor in _impostors(key).items():
         if key.check(impostor).passed:
             yield f"{name} passes"

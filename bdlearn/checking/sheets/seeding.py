@@ -28,4 +28,5 @@ def hidden_seed(cells: Iterable[Cell]) -> int:
 
 
 def _gives_an_answer(statement: ast.stmt) -> bool:
-    return any(getattr(node, "attr", "") in ("mistake", "also_right") for node in ast.walk(statement))
+    methods = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
+    return bool(methods & {"mistake", "also_right", "also_accept", "part"})

@@ -107,10 +107,8 @@ class Row:
 
     @property
     def points_in_doubt(self) -> float:
-        cards = self.sheet.cards if self.sheet else {}
-        return sum(
-            cards[exercise_id].points for exercise_id in self.outcomes if self.is_in_doubt(exercise_id)
-        )
+        in_doubt = [card for card in self.cards if card.id in self.outcomes and self.is_in_doubt(card.id)]
+        return sum(card.points - self.outcomes[card.id].points for card in in_doubt)
 
     @property
     def unmarked(self) -> int:

@@ -92,10 +92,11 @@ class Scorer:
         text = str(observation[0].get("value")) if observation and verdict.status == "recorded" else ""
         is_lost = not task.written and task.points and verdict.status in ("failed", "not attempted")
         doubt = next(doubts(self.plan, self.trace, verdict, observation, task.given), "") if is_lost else ""
+        points = task.points if verdict.passed else round(task.points * verdict.credit, 4)
         return AnswerResult(
             task.id,
             verdict,
-            points=task.points if verdict.passed and not task.written else 0,
+            points=0 if task.written else points,
             code=cell.code if cell else "",
             text=text.encode(errors="replace").decode(),
             notes=tuple(self._notes(task.id, sighting, cell, verdict)),
@@ -115,7 +116,7 @@ class Scorer:
 
     def _judge(self, task: Task, sighting: Sighting) -> tuple[Verdict, Observation]:
         judged = [judge(task.id, examiner, sighting.observation, self.code) for examiner in task.examiners]
-        return next((pair for pair in judged if pair[0].passed), judged[0])
+        return max(judged, key=lambda pair: (pair[0].passed, pair[0].credit))
 
     def _unread(self, name: str) -> Verdict:
         if cause := self.trace.stopped_checks.get(name):
