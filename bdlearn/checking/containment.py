@@ -145,7 +145,7 @@ def time_limit(seconds: float, *, gigabytes: float = inf) -> Iterator[None]:
 
     with ExitStack() as stack:
         try:
-            memory = _memory_gauge(stack)
+            memory = memory_gauge(stack)
             ceiling = memory() + gigabytes * 2**30
         except Exception:  # the grader's confined process may not look, and is limited from outside
             memory, ceiling = lambda: 0, inf
@@ -156,7 +156,7 @@ def time_limit(seconds: float, *, gigabytes: float = inf) -> Iterator[None]:
             finished.set()
 
 
-def _memory_gauge(stack: ExitStack) -> Callable[[], int]:
+def memory_gauge(stack: ExitStack) -> Callable[[], int]:
     """A function that gives the bytes which this process holds, and keeps the interpreter's lock meanwhile.
 
     Each time the watcher let go of the lock, a list that doubles in a loop would double once more.

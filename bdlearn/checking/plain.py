@@ -57,6 +57,8 @@ class _Encoder:
             raise TooLarge(f"it is nested more than {MAX_DEPTH} levels deep")
         self.spend(1)
         match value:
+            case _ if type(value) is float:  # the commonest, and far down the list
+                return value
             case _ if value is ...:
                 raise Blank
             case _ if value is None:
@@ -66,6 +68,8 @@ class _Encoder:
             case str():
                 self.spend(len(value) // 50)
                 return str.__str__(value)
+            case pd.DataFrame() | pd.Series() | list() | tuple():
+                pass
             case bool() | np.bool_():
                 return bool(value)
             case dt.timedelta() | np.timedelta64():
@@ -132,7 +136,7 @@ class _Encoder:
 def decode(data: Any) -> Any:
     """Rebuild what `encode` was given. Every call makes new objects, so nobody can spoil another's copy."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [decode(item) if isinstance(item, (list, dict)) else item for item in data]
     if not isinstance(data, dict):
         return data
     [(tag, body)] = data.items()
@@ -147,7 +151,8 @@ def decode(data: Any) -> Any:
             return pd.Series(decode(values), index=_decode_index(*index), name=decode(name))
         case "frame", [index, names, columns]:
             frame = pd.DataFrame(dict(enumerate(decode(columns))), index=_decode_index(*index))
-            return frame.set_axis(_decode_index(*names), axis="columns")
+            frame.columns = _decode_index(*names)
+            return frame
         case "dict", pairs:
             return dict(decode(pairs))
         case "set", items:

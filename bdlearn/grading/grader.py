@@ -1,5 +1,7 @@
 """Grade notebooks: run each in a confined process, and judge what it did out here, where the keys are."""
 
+import atexit
+import gc
 import hashlib
 import os
 import sys
@@ -60,6 +62,7 @@ class _Underway:
 class Grader:
     """Use it in a `with` block, which ends every process and removes every file however it is left.
 
+    `sheets` are those that a whole class has answered, which repay a longer warm-up. A job may bring any other.
     `private` lists paths to keep from student code even if they lie among Python's libraries. With `hidden`
     off, answers meet the inputs of the notebook's own checks. Nothing is prepared for a sheet until a job
     needs it. Root may name a `user` id for student code, which then does without Landlock or seccomp if it must.
@@ -67,7 +70,7 @@ class Grader:
 
     def __init__(
         self,
-        sheets: Sequence[Sheet],
+        sheets: Sequence[Sheet] = (),
         *,
         confined: bool = True,
         workers: int | None = None,
@@ -86,9 +89,14 @@ class Grader:
 
     def __enter__(self) -> Self:
         self._pool = Pool(self.workers, self.limits, self.confined, self.private, self.user)
+        # Searching the libraries for garbage takes a fifth of the time to import them, and more when Python exits.
+        self._thresholds = gc.get_threshold()
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         return self
 
     def __exit__(self, *error: object) -> None:
+        gc.set_threshold(*self._thresholds)
         self._pool.close()
 
     def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, NotebookResult]]:
@@ -113,7 +121,7 @@ class Grader:
     def _assignment(self, sheet: Sheet) -> _Assignment:
         if sheet not in self._prepared:
             handout = Handout.of(sheet)
-            self._pool.warm(handout)
+            self._pool.warm(handout, for_a_class=sheet in self.sheets)
             from bdlearn.grading.scoring.examiners import Examiners
 
             examiners = Examiners(sheet, self.hidden, self.classmates)

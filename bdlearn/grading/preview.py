@@ -51,7 +51,7 @@ def preview(path: Path) -> Preview:
     if notebook.loads_checks and (sealed := _from_sealed(notebook, home)):
         result, worth = sealed
     elif sheet := recognise(notebook, built_in_sheets()):
-        with Grader([sheet], confined=False, workers=1, hidden=False) as grader:
+        with Grader(confined=False, workers=1, hidden=False) as grader:
             [(_, result)] = grader.grade([Job(None, sheet, notebook, home=home)])
         worth = {card.id: card.points for card in sheet.cards.values()}
         handed_out += [cell.source for cell in sheet.cells]

@@ -23,9 +23,9 @@ def rehearse(sheet: Sheet, handout: str) -> list[str]:
     sources = [(cell.type, TYPED_ID.sub("", cell.source)) for cell in sheet.cells if not cell.is_checker]
     notebook = StudentNotebook((OWN_DRAWS, *(Cell(kind, worked(source)) for kind, source in sources)))
     try:
-        grader = Grader([sheet], workers=1)
+        grader = Grader(workers=1)
     except BdlearnError:  # this system cannot confine, and the code is the author's own
-        grader = Grader([sheet], workers=1, confined=False)
+        grader = Grader(workers=1, confined=False)
     with grader:
         [(_, result)] = grader.grade([Job(None, sheet, notebook, student_ids=("student 1",))])
     lost = [answer for answer in result.answers if answer.verdict.status not in ("passed", "recorded")]

@@ -1,13 +1,12 @@
 """Run the notebooks that have no result yet. A result's key is made of everything that it depends on."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
-from bdlearn.checking.sheets.sheet import STUDENT_ID
 from bdlearn.grading import grader
 from bdlearn.grading.intake.belongings import LIMITS, belongings, readable_files
 from bdlearn.grading.intake.collecting import Piece, Portfolio
@@ -18,6 +17,8 @@ from bdlearn.grading.reports.result_store import ResultStore, key_for
 from bdlearn.grading.running.limits import Limits
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import digest
+
+CLASS = 5  # notebooks of one assignment, from which a longer warm-up pays
 
 
 class Runs:
@@ -41,7 +42,7 @@ class Runs:
         # A roster stays the same when late work comes in, and so spares regrading the rest.
         self.classmates = sorted(roster.ids if roster else {name for each in everyone for name in each.ids})
         sheets = {piece.sheet.id: piece.sheet for piece in self.pieces.values() if piece.sheet}
-        self.personal = {name for name, s in sheets.items() if any(STUDENT_ID in c.source for c in s.cells)}
+        self.personal = {name for name, s in sheets.items() if any(map(s.is_personal, s.cards))}
         self.versions = {
             name: key_for(
                 grader.grading_version(sheet, limits),
@@ -50,17 +51,18 @@ class Runs:
             )
             for name, sheet in sheets.items()
         }
-        self.keys = {identity: self._make_key(piece) for identity, piece in self.pieces.items()}
+        self.keys = {
+            identity: self._make_key(p, p.digest, *self._files(p)) for identity, p in self.pieces.items()
+        }
 
     def key(self, piece: Piece) -> str:
         return self.keys[id(piece)]
 
-    def _make_key(self, piece: Piece) -> str:
+    def _make_key(self, piece: Piece, notebook: str, files: dict[str, bytes], left_out: list[str]) -> str:
         assert piece.sheet
         whose = self.student_ids[id(piece)] if piece.sheet.id in self.personal else ()
-        files, left_out = self._files(piece)
         digests = {name: digest(content) for name, content in files.items()}
-        return key_for(self.versions[piece.sheet.id], piece.digest, whose, digests, left_out)
+        return key_for(self.versions[piece.sheet.id], notebook, whose, digests, left_out)
 
     def _files(self, piece: Piece) -> tuple[dict[str, bytes], list[str]]:
         others = self.others[id(piece)]
@@ -71,9 +73,9 @@ class Runs:
         missing = {key: piece for key, piece in by_key.items() if not self.store.can_reuse(key)}
         if not missing:
             return 0
-        needed = {piece.sheet.id: piece.sheet for piece in missing.values() if piece.sheet}
+        answered = Counter(piece.sheet for piece in missing.values() if piece.sheet)
         with grader.Grader(
-            list(needed.values()),
+            [sheet for sheet, notebooks in answered.items() if notebooks >= CLASS],
             confined=self.confined,
             workers=workers,
             limits=self.limits,
@@ -95,8 +97,10 @@ class Runs:
         for key, piece in pieces.items():
             assert piece.sheet
             content = piece.hand_in.file.read()  # again, so that only the notebooks being run are in memory
-            if digest(content) != piece.digest:
-                raise BdlearnError(f"{piece.hand_in.file.path} changed during grading. Run again.")
             files, left_out = self._files(piece)
+            if self._make_key(piece, digest(content), files, left_out) != key:
+                what = piece.hand_in.file.path
+                what = f"A file beside {what}" if digest(content) == piece.digest else what
+                raise BdlearnError(f"{what} changed during grading. Run again.")
             student_ids = tuple(self.student_ids[id(piece)])
             yield grader.Job((key, left_out), piece.sheet, read_notebook(content), student_ids, files)

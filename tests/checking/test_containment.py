@@ -42,7 +42,7 @@ def test_a_check_works_where_memory_cannot_be_read(monkeypatch):
     def refuse(stack):
         raise PermissionError
 
-    monkeypatch.setattr(containment, "_memory_gauge", refuse)
+    monkeypatch.setattr(containment, "memory_gauge", refuse)
     assert key_for(Function(quotes), sum).check(np.sum).passed
 
 

@@ -105,3 +105,21 @@ def test_the_runner_is_confined_and_told_what_is_private(room):
         path.resolve() for path in (folder, room.out, room.root / "roster.csv")
     }
     assert ("s1", "al@example.edu") in [job.student_ids for job in room.jobs]
+
+
+@pytest.mark.parametrize(
+    ("name", "told"), [("hw1.ipynb", "hw1.ipynb changed"), ("data.csv", "A file beside")]
+)
+def test_a_file_that_changes_during_grading_stops_the_run(room, monkeypatch, name, told):
+    folder = room.folder(
+        {"ann/hw1.ipynb": notebook(), "ann/data.csv": "1", "bob/hw1.ipynb": notebook(rate=5)}
+    )
+    grade = room.grade
+
+    def grade_after_a_change(jobs):
+        room.write(f"handed_in/ann/{name}", notebook(years=1))
+        return grade(jobs)
+
+    monkeypatch.setattr(room, "grade", grade_after_a_change)
+    with pytest.raises(BdlearnError, match=told):
+        room.run(folder)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from three_answers import SHEET, T, answered, cells, grade, points
+from three_answers import CHECKS, SHEET, T, answered, cells, grade, points
 
 from bdlearn.grading.grader import Grader, Job, Limits
 from bdlearn.grading.intake.submitted import StudentNotebook
@@ -190,3 +190,24 @@ def _all_end(processes):
         if not any(map(alive, processes)):
             return True
         time.sleep(0.02)
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("try:\n        while True: pass\n    except:\n        while True: pass", "ran for too long"),
+        ("rows = [0]\n    while True: rows += rows", "too"),
+    ],
+    ids=["caught once", "doubling"],
+)
+def test_a_checks_own_limit_stops_a_function_without_losing_the_process(grader, body, told):
+    result = grade(grader, answered(double=f"def double(x):\n    {body}"))
+    assert (points(result), result.notes) == ([1, 0, 1], ())
+    assert result.answers[1].verdict.summary.startswith("This") and told in result.answers[1].verdict.summary
+
+
+def test_a_check_in_another_thread_has_its_limit_too(grader):
+    endless = "def double(x):\n    while True: pass"
+    aside = f"import threading\nt = threading.Thread(target=lambda: {CHECKS[1]})\nt.start()\nt.join()"
+    result = grade(grader, [endless, aside])
+    assert result.answers[1].verdict.summary.startswith("This ran for too long")

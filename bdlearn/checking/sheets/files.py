@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from urllib.parse import unquote
@@ -18,11 +18,15 @@ def files_in(folder: Path) -> list[str]:
     )
 
 
+def module_names(files: Iterable[str]) -> set[str]:
+    """The names by which a notebook beside these files can import them."""
+    return {name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")}
+
+
 @contextmanager
 def working_in(folder: Path, files: list[str]) -> Iterator[None]:
     """Let code open and import the folder's files, as a notebook in that folder can."""
-    modules = {name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")}
-    modules -= sys.modules.keys()
+    modules = module_names(files) - sys.modules.keys()
     sys.path.insert(0, str(folder))
     try:
         with chdir(folder):

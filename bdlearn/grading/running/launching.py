@@ -90,7 +90,7 @@ class Spawner:
     def __init__(self) -> None:
         self.search_path = _search_path()  # now, because a solutions folder joins it while a key is made
 
-    def warm(self, warmth: Warmth) -> None:
+    def warm(self, warmth: Warmth, for_a_class: bool) -> None:
         pass
 
     @contextmanager
@@ -129,11 +129,11 @@ class Forker:
         with suppress(ConnectionError):  # the missing reply tells
             socket.send_fds(self.line, [json.dumps(message).encode()], handles)
 
-    def warm(self, warmth: Warmth) -> None:
+    def warm(self, warmth: Warmth, for_a_class: bool) -> None:
         """Returns at once, so that the parent imports while the grader makes its keys."""
         if warmth not in self.warmed:
             self.warmed.append(warmth)
-            self._send("warm", warmth)
+            self._send("warm", warmth, for_a_class)
 
     @contextmanager
     def child(self, folder: Path, warmth: Warmth) -> Iterator[Child]:

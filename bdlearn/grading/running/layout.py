@@ -8,13 +8,26 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.files import module_names
 from bdlearn.checking.sheets.handout import handout_cells, handout_files
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.intake.submitted import CHECK_CALL, squeezed
+from bdlearn.grading.running.names import tree_of
 from bdlearn.grading.running.protocol import Warmth
 
 TOP = -1  # the place above the handout's first cell
 TELLING = 15  # characters that make a line of prose unlikely to be typed again by chance
+DATA_CALL = re.compile(r"(((?:load|simulate)_\w+)\(((\w+=)?([\d.]+|True|False)(, )?)*+\))")
+# A library, the signs in a handout that answers will use it, and the parts of it to import.
+LIKELY = {
+    "matplotlib.pyplot": (r"<Plot>|\.plot\b|\.hist\(|plotnine", ""),
+    "sklearn": (
+        "<Model>|<Challenge>|sklearn|scikit-learn",
+        ".compose .ensemble .feature_extraction.text .impute .linear_model .pipeline .svm",
+    ),
+    "openpyxl": (r"ExcelWriter|_excel\(", ""),
+    "seaborn": ("seaborn", ""),
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,7 @@ class Handout:
     cells: Sequence[Cell]
     slots: Sequence[Slot]
     files: Mapping[str, bytes] = field(default_factory=dict)
+    kinds: Sequence[str] = ()  # of its exercises, where that tells which libraries they need
 
     @classmethod
     def of(cls, sheet: Sheet) -> "Handout":
@@ -43,7 +57,11 @@ class Handout:
             answer = kept.index(card.answer_cell)
             previous_check = max((other for other in checks if other < answer), default=TOP)
             slots.append(Slot(card.id, card.variable, answer, check, previous_check))
-        return cls(handout_cells(sheet), slots, handout_files(sheet))
+        checkers = [cell for cell in sheet.cells if cell.is_checker]
+        kinds = [
+            kind for kind in ("Plot", "Model", "Challenge") if any(cell.calls(kind) for cell in checkers)
+        ]
+        return cls(handout_cells(sheet), slots, handout_files(sheet), kinds)
 
     @classmethod
     def bare(cls, variables: dict[str, str]) -> "Handout":
@@ -101,9 +119,36 @@ class Handout:
         code = [cell for cell in self.cells if cell.type == "code"]
         nodes = [node for cell in code if "import" in cell.source for node in ast.walk(cell.tree)]
         imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-        own = {
-            name.partition("/")[0].removesuffix(".py") for name in self.files
-        }  # not there until a run starts
+        imports += self._likely_imports("\n".join(imports))
+        needs = [call for cell in code for call in re.findall(r'^needs\("\w+"\)', cell.source, re.MULTILINE)]
+        imports += [f"import bdlearn; bdlearn.{call}" for call in needs]
+        own = module_names(self.files)  # not there until a run starts
         imports = [line for line in imports if own.isdisjoint(re.findall(r"\w+", line))]
         loaders = [name for cell in code for name in re.findall(r"\b(load_\w+)\(\)", cell.source)]
-        return Warmth(imports=list(dict.fromkeys(imports)), loaders=list(dict.fromkeys(loaders)))
+        imported = re.findall(
+            r"\w+", " ".join(line for line in imports if "from bdlearn.data import" in line)
+        )
+        # Only where the cell is sure to make the call: one under an `if` may be far too large.
+        lines = [ast.unparse(node) for cell in code for node in _assignments(cell)]
+        calls = [found[1] for line in lines if (found := DATA_CALL.match(line)) and found[2] in imported]
+        return Warmth(imports=_once(imports), loaders=_once(loaders), calls=_once(calls))
+
+    def _likely_imports(self, imports: str) -> list[str]:
+        """Libraries that the handout leaves to the student to import."""
+        text = "\n".join([*(cell.source for cell in self.cells), *(f"<{kind}>" for kind in self.kinds)])
+        return [
+            f"import {library}{part}"
+            for library, (sign, parts) in LIKELY.items()
+            if library not in imports and re.search(sign, text)
+            for part in parts.split() or [""]
+        ]
+
+
+def _assignments(cell: Cell) -> list[ast.expr]:
+    tree = tree_of(cell.source)
+    values = [node.value for node in tree.body if isinstance(node, ast.Assign)] if tree else []
+    return [value for value in values if not isinstance(value, ast.IfExp)]
+
+
+def _once(items: list[str]) -> list[str]:
+    return list(dict.fromkeys(items))

@@ -21,7 +21,7 @@ from typing import NoReturn
 import numpy as np
 import psutil
 
-from bdlearn.grading.running import confinement, foresight, stand_ins, syscalls
+from bdlearn.grading.running import alarm, confinement, foresight, stand_ins, syscalls
 from bdlearn.grading.running.limits import MB, Limits
 from bdlearn.grading.running.paths import Finder
 from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request
@@ -45,12 +45,15 @@ def main(mode: str, folder: str, detail: str) -> None:
 def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:
     assert sys.platform == "linux"
     running: set[int] = set()
+    ending: set[int] = (
+        set()
+    )  # killed, but giving back their memory takes longer than the next fork should wait
     with suppress(ConnectionError):
         while True:
             message, handles, *_ = socket.recv_fds(grader, 2**16, 1)
             match json.loads(message or "null"):
-                case ["warm", warmth]:
-                    warm(warmth)
+                case ["warm", warmth, for_a_class]:
+                    warm(warmth, for_a_class)
                 case ["fork", folder]:
                     if (pid := os.fork()) == 0:
                         grader.close()
@@ -62,7 +65,7 @@ def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:
                 case ["forget", pid]:
                     # Until now the child was left a zombie, so that its id could not pass to another process.
                     running.remove(pid)
-                    os.waitpid(pid, 0)
+                    ending = {each for each in (*ending, pid) if not os.waitpid(each, os.WNOHANG)[0]}
                 case None:
                     break
     for pid in running:
@@ -107,6 +110,7 @@ def _set_up(shell: stand_ins.Shell, folder: Path) -> Session:
     _limit_resources(Limits(**request["limits"]))
     if request["readable"] is not None:
         confinement.confine(scratch, request["readable"], request["listable"], request["user"])
+    alarm.install()
     Finder(scratch, request["files"], request["home"]).install()
     code = "\n".join(step["source"] for step in request["steps"])
     if re.search(r"(from|import) +google\b.*colab", code):

@@ -62,12 +62,13 @@ class Pool:
         if confined:
             self.readable, self.listable = confinement.readable_paths([*private, self.root])
         self.launcher = launching.Forker(self.root) if launching.CAN_FORK else launching.Spawner()
-        self.threads = ThreadPoolExecutor(workers)  # each only waits for one process
+        # Each thread only waits for one process. The spare one lays out the next folder meanwhile.
+        self.threads, self.turns = ThreadPoolExecutor(workers + 1), threading.Semaphore(workers)
         self.cancelled = threading.Event()
         self.is_proved = False
 
-    def warm(self, handout: Handout) -> None:
-        self.launcher.warm(handout.warmth)
+    def warm(self, handout: Handout, for_a_class: bool) -> None:
+        self.launcher.warm(handout.warmth, for_a_class)
 
     def prove(self) -> None:
         """Stop unless confinement, if it is on, does what the docs say."""
@@ -102,7 +103,7 @@ class Pool:
             cuts=[],
             dropped=[],
         )
-        watcher = Watcher(self.launcher, self.root, self.cancelled, limits)
+        watcher = Watcher(self.launcher, self.root, self.turns, self.cancelled, limits)
         return self.threads.submit(watcher.run, request, handout.warmth, files)
 
     def close(self) -> None:

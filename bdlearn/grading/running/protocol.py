@@ -31,6 +31,9 @@ class Warmth(TypedDict):
 
     imports: list[str]
     loaders: list[str]
+    calls: list[
+        str
+    ]  # of the loaders and simulators that it imports from bdlearn.data, with numbers as arguments
 
 
 class Request(TypedDict):

@@ -4,6 +4,7 @@ import builtins
 import math
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -16,6 +17,7 @@ from traitlets.config import Config
 import bdlearn
 from bdlearn.checking import containment
 from bdlearn.checking.verdict import Note
+from bdlearn.support import extras
 
 STUDY_TOOLS = ("hint", "solution", "quiz", "exam", "review", "progress", "load_checks")
 IDLE_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "pinfo", "pinfo2", "debug")
@@ -45,6 +47,7 @@ def make_shell(folder: str) -> Shell:
     shell.register_magic_function(lambda line: os.chdir(line.strip("\"' ")), "line", "cd")
     # The grader's own meter tells waiting for a busy machine from sleeping, which a check's clock cannot.
     vars(containment).update(WAITING_ALLOWANCE=math.inf)
+    vars(extras).update(unmet=cache(extras.unmet))  # nothing can be installed meanwhile
     shell.user_ns.update(exit=sys.exit, quit=sys.exit)
     vars(builtins).update(display=nothing, get_ipython=shell.get_ipython)
     vars(IPython.display).update(display=nothing)

@@ -1,45 +1,122 @@
-"""Do once, before forking, the slow first steps that every submission would otherwise take for itself."""
+"""Do once, before forking, the slow first steps that every submission would otherwise take for itself.
+
+Only imports, bdlearn's own functions and the practice below run here. No cell does, not even the handout's.
+"""
 
 import gc
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bdlearn.checking import plain
+from bdlearn.checking.observing import Action, Probe, observe
 from bdlearn.grading.running.protocol import Warmth
 from bdlearn.grading.running.stand_ins import stop_rendering
 
+CLEANING_STAGES = ("strip_markup", "plain_characters", "spell_out", "tokenise")
+MAX_REVIEWS = 5_000
 
-def warm(warmth: Warmth) -> None:
+
+class _Ahead:
+    """Results of seeded or pure functions, each handed over once. A fork has its own copy of them to give away."""
+
+    def __init__(self) -> None:
+        self.results: dict[tuple[Any, ...], Any] = {}
+        self.is_preparing = False
+
+    def cover(self, module: Any, name: str, setting: Callable[[], object] = lambda: None) -> None:
+        """`setting` gives whatever else the result depends on."""
+        function = getattr(module, name)
+
+        @wraps(function)
+        def covered(*arguments: Any, **options: Any) -> Any:
+            values = (*arguments, *options.values())
+            if not all(type(value) in (str, int, float, bool) for value in values):
+                return function(*arguments, **options)
+            key = (function, values, tuple(map(type, values)), tuple(options), setting())
+            result = self.results.pop(key) if key in self.results else function(*arguments, **options)
+            if self.is_preparing:
+                self.results[key] = result
+            return result
+
+        if getattr(function, "__code__", None) is not covered.__code__:
+            covered.__module__ = module.__name__  # where pickle looks for it
+            setattr(module, name, covered)
+
+
+_ahead = _Ahead()
+
+
+def warm(warmth: Warmth, for_a_class: bool = False) -> None:
     """Whatever fails here fails again in the student's cell, where it is reported."""
+    gc.disable()
     for statement in warmth["imports"]:
         with suppress(Exception):
             exec(statement, {})
-    for name in warmth["loaders"]:
+    _ahead.is_preparing = True
+    for call in dict.fromkeys([*(f"{name}()" for name in warmth["loaders"]), *warmth["calls"]]):
         with suppress(Exception):
-            getattr(sys.modules["bdlearn.data"], name)()
-    with suppress(Exception):
-        _rehearse()
+            _load(call, for_a_class)
+    _ahead.is_preparing = False
+    for library, practise in PRACTICE.items():
+        with suppress(Exception):
+            if library in sys.modules:
+                practise(pd.DataFrame({"x": np.arange(8.0), "y": [0, 1] * 4, "group": list("aabbccdd")}))
     stop_rendering()
     # A collection would write to every object, and so make each fork copy all of this memory.
     gc.freeze()
     gc.enable()
 
 
-def _rehearse() -> None:
-    """The libraries put off much of their importing until they are first used."""
-    table = pd.DataFrame({"x": np.arange(8.0), "y": [0, 1] * 4, "group": np.array(list("aabbccdd"))})
+def _load(call: str, for_a_class: bool) -> None:
+    data = sys.modules["bdlearn.data"]
+    _ahead.cover(data, call.partition("(")[0], lambda: pd.options.future.infer_string)
+    table = eval(call, vars(data).copy())
+    if for_a_class and (cleaner := sys.modules.get("bdlearn.text.cleaner")) and "review" in table:
+        for stage in CLEANING_STAGES:
+            _ahead.cover(cleaner, stage)
+        cleaner.TextCleaner(roots="stem").transform(table["review"][:MAX_REVIEWS])
+
+
+def _try(action: Action, answer: Any, *arguments: Any) -> None:
+    observe(Probe(action=action, inputs=[plain.encode(arguments)], seconds=60), answer)
+
+
+def _practise_pandas(table: pd.DataFrame) -> None:
     repr(table.groupby("group").mean())
-    if "sklearn" in sys.modules:
-        from sklearn.utils import check_array, resample
+    _try("call", lambda rows: rows[rows["x"] > 1].groupby("group")["x"].mean() / rows.y.std(), table)
 
-        check_array(resample(table[["x", "y"]], random_state=0))
-        if linear := sys.modules.get("sklearn.linear_model"):
-            linear.LogisticRegression().fit(table[["x"]], table["y"]).predict_proba(table[["x"]])
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        from bdlearn.checking.comparing.figures import read_plot
 
-        read_plot(table.plot(title="fonts"))
-        pyplot.gcf().canvas.draw()
-        pyplot.close("all")
+def _practise_sklearn(table: pd.DataFrame) -> None:
+    from sklearn.utils import check_array, resample
+
+    check_array(resample(table[["x", "y"]], random_state=0))
+    if linear := sys.modules.get("sklearn.linear_model"):
+        model = linear.LogisticRegression().fit(table[["x"]], table["y"])
+        _try("predict", model, "rank", table[["x"]], None)
+
+
+def _practise_matplotlib(table: pd.DataFrame) -> None:
+    pyplot = sys.modules["matplotlib.pyplot"]
+    _try("draw", table.plot(title="fonts"))
+    pyplot.gcf().canvas.draw()
+    pyplot.close("all")
+
+
+def _practise_plotnine(table: pd.DataFrame) -> None:
+    p9 = sys.modules["plotnine"]
+    _try("draw", p9.ggplot(table, p9.aes("x", "y")) + p9.geom_line() + p9.geom_point() + p9.labs(x="x"))
+
+
+# The libraries put off much of their importing, and fill their caches, when they are first used.
+PRACTICE: dict[str, Callable[[pd.DataFrame], None]] = {
+    "pandas": _practise_pandas,
+    "sklearn": _practise_sklearn,
+    "matplotlib.pyplot": _practise_matplotlib,
+    "plotnine": _practise_plotnine,
+}

@@ -28,10 +28,15 @@ class Watcher:
     """Runs one notebook to its end, in as many tries as that takes."""
 
     def __init__(
-        self, launcher: Forker | Spawner, root: Path, cancelled: threading.Event, limits: Limits
+        self,
+        launcher: Forker | Spawner,
+        root: Path,
+        turns: threading.Semaphore,
+        cancelled: threading.Event,
+        limits: Limits,
     ) -> None:
         self.launcher, self.root, self.cancelled, self.limits = launcher, root, cancelled, limits
-        self.seconds_left = limits.total_seconds
+        self.turns, self.seconds_left = turns, limits.total_seconds
 
     def run(self, request: Request, warmth: Warmth, files: Mapping[str, bytes]) -> Trace:
         earlier = Trace(request)
@@ -62,6 +67,7 @@ class Watcher:
         with (
             _folder_for(request, files, self.root) as folder,
             (folder / EVENTS).open("rb") as events,
+            self.turns,
             self.launcher.child(folder, warmth) as (pid, wait),
         ):
             meter = Meter(pid, alone=request["readable"] is not None and filters_calls(request["user"]))

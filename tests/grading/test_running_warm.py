@@ -1,0 +1,96 @@
+"""What is done once for a class must change no result, and carry nothing from one student to the next."""
+
+import inspect
+
+import pytest
+from three_answers import cells, checker, grade, points
+
+from bdlearn import data
+from bdlearn.checking.sheets.sheet import Sheet
+from bdlearn.grading.grader import Grader
+from bdlearn.grading.running.layout import Handout
+
+GIVEN = """import pandas as pd
+from bdlearn import check
+from bdlearn.data import load_credit, simulate_patrols
+credit = load_credit()
+shifts = simulate_patrols(50, seed=3).head(40)"""
+ANSWER = "size = [len(credit), shifts.select_dtypes('number').sum().sum()]"
+CHECK = 'check("w.size", size)'
+SHEET = Sheet("warm", cells(GIVEN, f"{ANSWER}  # SOLUTION", CHECK, checker('"w.size"')))
+
+
+def warmth(*sources, **files):
+    return Handout(cells(*sources), [], files).warmth
+
+
+@pytest.fixture(scope="module")
+def grader():
+    with Grader([SHEET], workers=1) as grader:
+        yield grader
+
+
+def test_only_calls_that_are_sure_to_be_made_are_made_ahead():
+    found = warmth(
+        "from bdlearn.data import simulate_clicks\nfrom mine import simulate_mine",
+        "a = simulate_clicks(1_000, seed=2).head()\nb = simulate_mine(3)\nc = simulate_clicks(seed=None)",
+        "d = simulate_clicks(rows)\nif FULL:\n    e = simulate_clicks(10)\nf = simulate_clicks(9) if FULL else a",
+    )
+    assert found["calls"] == ["simulate_clicks(1000, seed=2)"]
+
+
+def test_every_simulator_is_seeded_so_that_its_result_can_be_made_ahead():
+    simulators = [getattr(data, name) for name in data.__all__ if name.startswith("simulate_")]
+    assert simulators and all(
+        type(inspect.signature(f).parameters["seed"].default) is int for f in simulators
+    )
+
+
+def test_a_helper_module_is_not_imported_ahead_and_a_data_folder_is_no_module():
+    found = warmth(
+        "import helpers\nfrom bdlearn.data import load_credit", **{"helpers.py": b"", "data/a": b""}
+    )
+    assert found["imports"] == ["from bdlearn.data import load_credit"]
+
+
+def test_the_warm_process_is_told_nothing_of_a_solution():
+    answer = "import sklearn.naive_bayes\nfrom bdlearn.data import load_nace\nsize = load_nace()"
+    other = cells(GIVEN, f"# BEGIN SOLUTION\n{answer}\n# END SOLUTION", CHECK, checker('"w.size"'))
+    assert Handout.of(Sheet("warm", other)).warmth == Handout.of(SHEET).warmth
+
+
+@pytest.mark.slow
+def test_a_table_made_ahead_is_each_students_own(grader):
+    spoil = "t = simulate_patrols(50, seed=3)\nt.drop(t.index, inplace=True)\nc = load_credit()\nc.pop('bad')"
+    imports = GIVEN.partition("\ncredit")[0]
+    assert points(grade(grader, [imports, spoil, GIVEN, "credit.bad", ANSWER, CHECK], SHEET)) == [1]
+    result = grade(grader, [GIVEN, "credit.bad", ANSWER, CHECK], SHEET)
+    assert (points(result), result.notes) == ([1], ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edit", ["50, seed=4", "60, seed=3", "50, seed=3, north=0.1"])
+def test_a_students_edit_to_a_given_call_takes_effect(grader, edit):
+    same = (
+        f"from bdlearn.data import patrols\nassert shifts.equals(patrols.simulate_patrols({edit}).head(40))"
+    )
+    assert grade(grader, [GIVEN.replace("50, seed=3", edit), same, ANSWER, CHECK], SHEET).notes == ()
+
+
+@pytest.mark.slow
+def test_a_students_own_pandas_option_applies_to_a_simulated_table(grader):
+    switch = "import pandas as pd\npd.options.future.infer_string = not pd.options.future.infer_string"
+    same = "from bdlearn.data import patrols\nassert shifts.equals(patrols.simulate_patrols(50, 3).head(40))"
+    assert grade(grader, [switch, GIVEN, same, ANSWER, CHECK], SHEET).notes == ()
+
+
+@pytest.mark.slow
+def test_the_warm_up_leaves_no_figure_and_no_random_state_behind():
+    sheet = Sheet("drawn", (*cells("import matplotlib.pyplot as plt, plotnine, sklearn"), *SHEET.cells))
+    untouched = (
+        "import matplotlib, numpy as np, random\nassert not plt.get_fignums()\n"
+        "assert plt.rcParams['axes.facecolor'] == 'white'\n"
+        "assert (random.random(), np.random.rand()) == (random.Random(0).random(), np.random.RandomState(0).rand())"
+    )
+    with Grader([sheet]) as grader:
+        assert grade(grader, [sheet.cells[0], GIVEN, untouched, ANSWER, CHECK], sheet).notes == ()
