@@ -208,6 +208,6 @@ def test_a_checks_own_limit_stops_a_function_without_losing_the_process(grader, 
 
 def test_a_check_in_another_thread_has_its_limit_too(grader):
     endless = "def double(x):\n    while True: pass"
-    aside = f"import threading\nt = threading.Thread(target=lambda: {CHECKS[1]})\nt.start()\nt.join()"
+    aside = f"import concurrent.futures as f\nf.ThreadPoolExecutor().submit(lambda: {CHECKS[1]}).result()"
     result = grade(grader, [endless, aside])
     assert result.answers[1].verdict.summary.startswith("This ran for too long")
