@@ -15,7 +15,7 @@ from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.checking.sheets.proving import prove
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.cli import apps, learning, main
+from bdlearn.cli import apps, learning, main, marking
 from bdlearn.data import load_unit_costs
 from bdlearn.study.bank import read_questions
 from bdlearn.teaching.assignments import load_assignments
@@ -131,7 +131,7 @@ def test_a_pages_command_lines_run_in_order(page, tmp_path, monkeypatch):
 
     def without_servers(parser, arguments):
         options = parse(parser, arguments)
-        if options.run is learning.start or options.run.__module__ == apps.__name__:
+        if options.run in (learning.start, marking.mark) or options.run.__module__ == apps.__name__:
             options.run = lambda options: None
         return options
 

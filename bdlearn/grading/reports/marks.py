@@ -224,7 +224,7 @@ class MarksFile:
             pass
         elif not scorable:
             note = UNGRADED
-        elif points < 0 or (most is not None and points > most):
+        elif points < 0 or (most is not None and round(points, 4) > round(most, 4)):
             note = f"{figure(points)} is not between 0 and {figure(most)}, so it does not count."
             row.disputed.add(exercise_id)
         elif row.marks.setdefault(exercise_id, points) != points:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -36,24 +36,30 @@ class Output:
         self.removed: list[str] = []
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One grader at a time. The system frees the lock of one that was killed."""
+    def locked(self, *, briefly: bool = False) -> Iterator[None]:
+        """One grader at a time. The system frees the lock of one that was killed.
+
+        A run that finds the lock taken is refused, unless it is held `briefly`: then it waits at the gate.
+        """
         new_folders = [folder for folder in (self.state, self.root) if not folder.exists()]
         self.state.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.state / "lock").acquire(timeout=0)
+            with FileLock(self.state / "gate") as gate:
+                lock = FileLock(self.state / "lock").acquire(timeout=0)
+                closed_gate = gate.acquire() if briefly else nullcontext()
         except Timeout:
             raise BdlearnError(
                 f"Another grading run is writing to {self.root}. Wait for it to end."
             ) from None
         try:
-            with lock:
+            with closed_gate, lock:
                 self._read_journal()
                 yield
         except BdlearnError:
             for folder in new_folders:  # a refused run leaves nothing behind
                 with suppress(OSError):
                     (folder / "lock").unlink(missing_ok=True)
+                    (folder / "gate").unlink(missing_ok=True)
                     folder.rmdir()
             raise
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bdlearn.grading.reports.changes import record_changes
 from bdlearn.grading.reports.gradebook import TOTAL, Row, gradebook_csv
 from bdlearn.grading.reports.graded import GradedClass
-from bdlearn.grading.reports.marks import MarksFile
+from bdlearn.grading.reports.marks import apply_marks
 from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.pages import Pages
 from bdlearn.grading.reports.policy import offer_template, read_policies
@@ -16,12 +16,10 @@ from bdlearn.grading.reports.upload import Upload, fill_export
 from bdlearn.grading.reports.wording import counted
 
 
-def settle(graded: GradedClass, output: Output, store: ResultStore) -> list[str]:
+def settle(graded: GradedClass, output: Output, store: ResultStore, *, write_marks: bool = True) -> list[str]:
     """Put the instructor's decisions on the rows, which must be fresh. Returns remarks on them."""
     remarks = list(apply_policies(read_policies(output.root), graded.rows, graded.expected))
-    marks = MarksFile(output)
-    left_over = marks.apply(graded.rows, store)
-    marks.save()
+    left_over = apply_marks(output, graded.rows, store, write=write_marks)
     for row in graded.rows:
         if TOTAL in row.marks and (row.late_percent or row.adjustment):
             row.flags.append("Your total in marks.csv stands as it is, with no late penalty or adjustment.")
@@ -29,11 +27,16 @@ def settle(graded: GradedClass, output: Output, store: ResultStore) -> list[str]
 
 
 def publish(
-    graded: GradedClass, output: Output, store: ResultStore, *, is_regrade: bool = False
+    graded: GradedClass,
+    output: Output,
+    store: ResultStore,
+    *,
+    is_regrade: bool = False,
+    write_marks: bool = True,
 ) -> list[str]:
     """Call it inside `output.locked()`. Returns what the instructor must know before using the grades."""
     rows, roster = graded.rows, graded.roster
-    remarks = [*graded.remarks, *settle(graded, output, store)]
+    remarks = [*graded.remarks, *settle(graded, output, store, write_marks=write_marks)]
     pages = Pages(rows, store)
     uploads = [feedback_zip(pages, graded.expected)]
     if roster and roster.platform:
@@ -52,7 +55,10 @@ def publish(
 
 def _remarks(rows: Sequence[Row], left_over: Sequence[str]) -> Iterator[str]:
     if waiting := sum(row.unmarked for row in rows):
-        yield f"Totals are not final: marks.csv needs your mark for {counted(waiting, 'answer')}."
+        yield (
+            f"Totals are not final: marks.csv needs your mark for {counted(waiting, 'answer')}. "
+            "Edit it, or run `bdlearn mark` on its folder."
+        )
     if in_doubt := sum(row.points_in_doubt for row in rows):
         yield f"In doubt: {counted(in_doubt, 'point')}, for answers that earned nothing but may be right."
     if left_over:

@@ -1,0 +1,1 @@
+"""`bdlearn mark`: a page on this computer that edits marks.csv."""
