@@ -34,8 +34,8 @@ COLUMNS = (
     "assignment",
     "marked_for",
     "format",
-    "rubric_ticks",
 )
+TICKS = "rubric_ticks"  # a further column, from the first tick in the marking page
 REQUIRED = ("student", "exercise", "points")
 ANSWER_SHOWN = 2000  # characters; marking.html has all of it
 CHANGED = "The answer or the exercise has changed since this mark, so it is not final. Clear marked_for to confirm it."
@@ -98,6 +98,8 @@ class MarksFile:
         added = [name for name in COLUMNS if self._table.column(heading(name)) is None]
         self._header = self._table.header + added
         self._at = {name: [heading(cell) for cell in self._header].index(heading(name)) for name in COLUMNS}
+        if (ticks_at := self._table.column(heading(TICKS))) is not None:
+            self._at[TICKS] = ticks_at
         self._lines = [cells + [""] * len(added) for cells in self._table.rows.values()]
         self._as_read: list[Line] | None = list(self._table.rows.values())
         for row_number, line in zip(self._table.rows, self._lines, strict=True):
@@ -127,7 +129,7 @@ class MarksFile:
         return _bytes_of(self._path) == self.content
 
     def _get(self, line: Line, name: str) -> str:
-        text = line[self._at[name]].strip()
+        text = line[self._at[name]].strip() if name in self._at else ""
         # In a comment, an apostrophe is the writer's own unless it guards a formula.
         if name != "comment" or inert(text[1:]) == text:
             text = text.removeprefix("'")
@@ -208,7 +210,7 @@ class MarksFile:
         if comment := self._get(line, "comment"):
             row.comments[exercise_id] = comment
         if exercise_id == TOTAL:
-            seen = self._get(line, "rubric_ticks").split()
+            seen = self._get(line, TICKS).split()
             named = zip(tick_names(row, TOTAL, store), row.flags, strict=True)
             row.flags[:] = [flag for name, flag in named if name not in seen]
         if note := self._count(line, row, exercise_id, store):
@@ -246,7 +248,7 @@ class MarksFile:
             return list(dict.fromkeys(text for line in lines if (text := self._get(line, name))))
 
         points = " or ".join(dict.fromkeys(figure(number(text)) for text in distinct("points")))
-        ticks = " ".join(distinct("rubric_ticks")) if points or exercise_id == TOTAL else ""
+        ticks = " ".join(distinct(TICKS)) if points or exercise_id == TOTAL else ""
         return Mark(points, "\n".join(distinct("comment")), ticks), notes[-1] if notes else ""
 
     def give(
@@ -256,11 +258,16 @@ class MarksFile:
         if not lines:
             lines.append([""] * len(self._header))
             self._lines += lines
-        points = mark.points
+        if mark.ticks and TICKS not in self._at:
+            self._at[TICKS] = len(self._header)
+            self._header.append(TICKS)
+            for line in self._lines:
+                line.append("")
+        points, ticks = mark.points, {TICKS: mark.ticks} if TICKS in self._at else {}
         if self._table.separator == ";":  # such a spreadsheet has decimal commas, and takes 1.5 for a date
             points = re.sub(r"(,\d{3})$", r"\g<1>0", points.replace(".", ","))  # 1,125 would be ambiguous
         for line in lines:
-            self._set(line, points=points, comment=mark.comment, rubric_ticks=mark.ticks)
+            self._set(line, points=points, comment=mark.comment, **ticks)
             if confirm or not points or not self._get(line, "marked_for"):
                 self._describe(line, row, exercise_id, store)
                 self._set(line, note=_doubt_note(row, exercise_id))
