@@ -5,6 +5,7 @@ from bdlearn.data.clicks import simulate_clicks
 from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.data.leads import simulate_leads
 from bdlearn.data.listening import simulate_listening
+from bdlearn.data.mortgages import load_mortgage_decisions
 from bdlearn.data.nace import load_nace, load_nace_titles
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
 from bdlearn.data.patrols import simulate_patrols
@@ -40,6 +41,7 @@ __all__ = [
     "load_food_reviews",
     "load_loan_book",
     "load_loan_outcomes",
+    "load_mortgage_decisions",
     "load_nace",
     "load_nace_titles",
     "load_neighbourhoods",
