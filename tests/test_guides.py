@@ -77,7 +77,7 @@ def test_each_glossary_term_has_one_entry_and_each_see_line_leads_to_one():
 
 def test_the_course_maps_hours_add_up():
     parts = re.findall(r"## .+: about (\d+) hours.*\n([^#]+)", prose("00_start_here"))
-    assert len(parts) == 3
+    assert len(parts) == 4
     for hours, table in parts:
         minutes = sum(int(cell) for cell in re.findall(r"\| (\d+) \|$", table, re.MULTILINE))
         assert minutes / 60 == pytest.approx(int(hours), abs=1)
