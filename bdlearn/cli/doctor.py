@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from bdlearn.cli.commands import Commands
+from bdlearn.cli.commands import Commands, add_workspace
 from bdlearn.support import course, extras, workspace
 from bdlearn.support.errors import BdlearnError
 
@@ -40,9 +40,7 @@ class Finding(NamedTuple):
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("doctor", help="check your installation, and say what to do about any fault")
-    parser.add_argument(
-        "dir", nargs="?", type=Path, help=f"default: the workspace you are in, or ~/{workspace.DEFAULT_NAME}"
-    )
+    add_workspace(parser)
     parser.set_defaults(run=doctor)
 
 

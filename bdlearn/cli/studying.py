@@ -1,18 +1,15 @@
 """`bdlearn status`."""
 
 import argparse
-from pathlib import Path
 
-from bdlearn.cli.commands import Commands
+from bdlearn.cli.commands import Commands, add_workspace
 from bdlearn.support import workspace
 from bdlearn.support.errors import BdlearnError
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("status", help="show your progress and what to do next")
-    parser.add_argument(
-        "dir", nargs="?", type=Path, help=f"default: the workspace you are in, or ~/{workspace.DEFAULT_NAME}"
-    )
+    add_workspace(parser)
     parser.set_defaults(run=status)
 
 
