@@ -1,9 +1,10 @@
-"""Time `bdlearn grade` beside nbgrader, then on a real module, then on a large class.
+"""Time `bdlearn grade` beside nbgrader on two assignments, then on a large class, then on every module.
 
-    python benchmarks/grading.py                                  # about ten minutes
-    python benchmarks/grading.py --students 4 --large 20          # a quick trial
+    python benchmarks/grading.py                                  # about a quarter of an hour
+    python benchmarks/grading.py --parts                          # bdlearn on the two assignments alone
+    python benchmarks/grading.py --parts modules --modules 07 09
 
-nbgrader gets an environment of its own, with the same versions of pandas and scikit-learn. Each tool runs as
+nbgrader gets an environment of its own, with the same versions of the libraries. Each tool runs as
 its own commands, from submissions on disk to feedback pages and a gradebook, on every core, after an untimed
 run that fills the bytecode cache. Both must give every student the same score.
 """
@@ -25,12 +26,15 @@ from pathlib import Path
 
 import nbformat
 import psutil
-from assignment import QUESTIONS, answers_of, bdlearn_notebook, nbgrader_notebook
+from assignment import ASSIGNMENTS, Assignment, answers_of, bdlearn_notebook, nbgrader_notebook
 
+from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.support import course
+from bdlearn.grading.grader import Grader, Job
+from bdlearn.grading.intake.submitted import StudentNotebook
+from bdlearn.grading.running.launching import family
+from bdlearn.support.errors import BdlearnError
 
 CORES = os.cpu_count() or 1
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
@@ -69,43 +73,55 @@ def time_bdlearn(submissions: Path, *options: str | Path) -> Timing:
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
-        time.sleep(0.05)
+        time.sleep(0.02)
     seconds, cpu = time.perf_counter() - started, children_cpu() - cpu
     scores = read_scores(out / "gradebook.csv", "student")
     assert len(list((out / "feedback").rglob("*.html"))) == len(scores) == len(list(submissions.iterdir()))
     return Timing(seconds, cpu, scores, peak / 2**20)
 
 
-def bdlearn_class(folder: Path, students: int) -> Timing:
+def bdlearn_class(folder: Path, assignment: Assignment, students: int) -> Timing:
     (folder / "course/solutions").mkdir(parents=True)
     (folder / "class").mkdir()
-    nbformat.write(bdlearn_notebook(), folder / "course/solutions/loans.ipynb")
+    nbformat.write(bdlearn_notebook(assignment), folder / "course/solutions/work.ipynb")
     for student in range(students):
-        nbformat.write(bdlearn_notebook(answers_of(student)), folder / f"class/s{student:04}.ipynb")
+        nbformat.write(
+            bdlearn_notebook(assignment, answers_of(assignment, student)),
+            folder / f"class/s{student:04}.ipynb",
+        )
     return time_bdlearn(folder / "class", "--course", folder / "course")
 
 
-def real_module(folder: Path, module: str, students: int) -> Timing:
-    sheet = Sheet.read(course.ROOT / "solutions" / f"{course.find_module(module).id}.ipynb")
-    folder.mkdir()
-    for student in range(students):
-        cells = [Cell("code", f"# student {student}"), *(cell for cell in sheet.cells if not cell.is_checker)]
-        (folder / f"s{student:04}.ipynb").write_bytes(notebook_text(cells).encode())
-    timing = time_bdlearn(folder)
-    assert set(timing.scores.values()) == {
-        sum(card.points for card in sheet.cards.values() if not card.written)
-    }
-    return timing
+def family_cpu() -> float:
+    """Of this process and all that descend from it, living or reaped."""
+    return sum(sum(process.cpu_times()[:4]) for process in family(os.getpid()))
+
+
+def further_students(sheet: Sheet, students: int) -> Timing:
+    """Everything is ready once the first result is in, so the rest is what each further student costs."""
+
+    def job(student: int) -> Job:
+        cells = (Cell("code", f"# student {student}"), *(cell for cell in sheet.cells if not cell.is_checker))
+        return Job(str(student), sheet, StudentNotebook(cells))
+
+    with Grader([sheet]) as grader:
+        list(grader.grade([job(0)]))
+        started, cpu = time.perf_counter(), family_cpu()
+        results = list(grader.grade(map(job, range(1, students + 1))))
+        seconds, cpu = time.perf_counter() - started, family_cpu() - cpu
+    scores = {job.tag: sum(answer.points for answer in result.answers) for job, result in results}
+    assert set(scores.values()) == {sum(card.points for card in sheet.cards.values() if not card.written)}
+    return Timing(seconds, cpu, scores)
 
 
 def install_nbgrader(folder: Path) -> None:
     if not (folder / "bin/nbgrader").exists():
         venv.create(folder, with_pip=True)
-        same = [f"{name}=={version(name)}" for name in ("numpy", "pandas", "scikit-learn", "scipy")]
-        subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", "nbgrader", *same], check=True)
+    same = [f"{name}=={version(name)}" for name in ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")]
+    subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", "nbgrader", *same], check=True)
 
 
-def nbgrader_class(folder: Path, students: int, installed: Path) -> Timing:
+def nbgrader_class(folder: Path, assignment: Assignment, students: int, installed: Path) -> Timing:
     """nbgrader uses one core, so the class is split into as many courses as there are cores."""
 
     def nbgrader(root: Path, *arguments: str) -> None:
@@ -114,27 +130,41 @@ def nbgrader_class(folder: Path, students: int, installed: Path) -> Timing:
         subprocess.run(command, cwd=root, env=ENVIRONMENT | path, check=True, capture_output=True)
 
     def grade(root: Path) -> dict[str, float]:
-        for arguments in (["autograde", "loans"], ["generate_feedback", "loans"], ["export"]):
+        for arguments in (["autograde", "work"], ["generate_feedback", "work"], ["export"]):
             nbgrader(root, *arguments)
         return read_scores(root / "grades.csv", "student_id")
 
     first = folder / "course"
-    (first / "source/loans").mkdir(parents=True)
-    nbformat.write(nbgrader_notebook(), first / "source/loans/loans.ipynb")
-    nbgrader(first, "generate_assignment", "loans")
+    (first / "source/work").mkdir(parents=True)
+    nbformat.write(nbgrader_notebook(assignment), first / "source/work/work.ipynb")
+    nbgrader(first, "generate_assignment", "work")
     roots = [shutil.copytree(first, folder / f"part{part}") for part in range(min(CORES, students))]
     for student in range(students):
-        notebook = nbformat.read(first / "release/loans/loans.ipynb", as_version=4)
+        notebook = nbformat.read(first / "release/work/work.ipynb", as_version=4)
         cells = [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("solution")]
-        for cell, answer in zip(cells, answers_of(student), strict=True):
+        for cell, answer in zip(cells, answers_of(assignment, student), strict=True):
             cell.source = answer
-        target = roots[student % len(roots)] / f"submitted/s{student:04}/loans"
+        target = roots[student % len(roots)] / f"submitted/s{student:04}/work"
         target.mkdir(parents=True)
-        nbformat.write(notebook, target / "loans.ipynb")
+        nbformat.write(notebook, target / "work.ipynb")
     started, cpu = time.perf_counter(), children_cpu()
     with ThreadPoolExecutor(len(roots)) as threads:
         scores = {name: score for part in threads.map(grade, roots) for name, score in part.items()}
     return Timing(time.perf_counter() - started, children_cpu() - cpu, scores)
+
+
+def side_by_side(folder: Path, assignment: Assignment, options: argparse.Namespace) -> Timing:
+    bdlearn_class(folder / "warm-up", assignment, 1)
+    ours = bdlearn_class(folder / "ours", assignment, options.students)
+    print(f"{assignment.name}, bdlearn  {ours}")
+    if "nbgrader" in options.parts:
+        install_nbgrader(installed := options.nbgrader.absolute())
+        nbgrader_class(folder / "their-warm-up", assignment, 1, installed)
+        theirs = nbgrader_class(folder / "theirs", assignment, options.students, installed)
+        print(f"{assignment.name}, nbgrader {theirs}")
+        assert ours.scores == theirs.scores, "the two graders disagree"
+        print(f"bdlearn is {theirs.seconds / ours.seconds:.1f} times as fast, and the scores agree")
+    return ours
 
 
 def main() -> None:
@@ -143,9 +173,10 @@ def main() -> None:
     )
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--large", type=int, default=1000, help="the size of the large class")
-    parser.add_argument("--module", default="07", help="the real module to time")
+    parser.add_argument("--further", type=int, default=20, help="students to time on each module")
+    parser.add_argument("--modules", nargs="+", default=[""], help="how their names start (default: all)")
     parser.add_argument(
-        "--parts", nargs="+", choices=(parts := ["nbgrader", "module", "large"]), default=parts
+        "--parts", nargs="*", choices=(parts := ["nbgrader", "modules", "large"]), default=parts
     )
     parser.add_argument(
         "--nbgrader",
@@ -154,30 +185,22 @@ def main() -> None:
         help="nbgrader's environment, made if it is missing",
     )
     options = parser.parse_args()
-    print(f"{CORES} cores; an assignment of {len(QUESTIONS)} exercises; confinement on")
+    print(f"{CORES} cores; assignments of eight exercises; confinement on")
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        bdlearn_class(folder / "warm-up", 1)
-        ours = bdlearn_class(folder / "ours", options.students)
-        print(f"bdlearn     {ours}")
-        if "nbgrader" in options.parts:
-            install_nbgrader(options.nbgrader)
-            nbgrader_class(folder / "their-warm-up", 1, options.nbgrader.absolute())
-            theirs = nbgrader_class(folder / "theirs", options.students, options.nbgrader.absolute())
-            print(f"nbgrader    {theirs}")
-            assert ours.scores == theirs.scores, "the two graders disagree"
-            print(f"bdlearn is {theirs.seconds / ours.seconds:.1f} times as fast, and the scores agree")
-        if "module" in options.parts:
-            print(
-                f"module {options.module:4} {real_module(folder / 'module', options.module, options.students)}"
-            )
+        timings = [side_by_side(Path(temporary, each.name), each, options) for each in ASSIGNMENTS]
         if "large" in options.parts:
-            large = bdlearn_class(folder / "large", options.large)
+            ours, large = timings[0], bdlearn_class(Path(temporary, "large"), ASSIGNMENTS[0], options.large)
             print(f"large class {large}")
             print(
                 f"{options.large / options.students:g} times the class takes {large.seconds / ours.seconds:.1f} "
                 f"times the time and {large.peak_mb / ours.peak_mb:.2f} times the memory"
             )
+    for sheet in built_in_sheets() if "modules" in options.parts else ():
+        if sheet.id.startswith(tuple(options.modules)):
+            try:
+                print(f"{sheet.id:30} {further_students(sheet, options.further)}")
+            except BdlearnError as error:  # it needs an extra or a corpus that this machine lacks
+                print(f"{sheet.id:30} not timed: {error}")
 
 
 if __name__ == "__main__":
