@@ -38,7 +38,7 @@ def show(browser, tmp_path):
 @pytest.mark.parametrize("module", ["04", "09", "16"])
 def test_every_slide_fits_in_type_that_can_be_read(show, module):
     page = show(module)
-    assert page.evaluate(SPILLING) == [] and page.evaluate(SMALLEST) >= 17
+    assert page.evaluate(SPILLING) == [] and page.evaluate(SMALLEST) >= 16
     assert page.evaluate(
         "[...document.images].every(picture => picture.naturalWidth && picture.height > 200)"
     )

@@ -114,3 +114,9 @@ def test_a_failure_names_its_cause_and_keeps_the_old_deck(
     (tmp_path / "deck.html").write_text("old")
     assert main(["export", "slides", name, "--out", "deck.html"]) == 1
     assert message in capsys.readouterr().err and (tmp_path / "deck.html").read_text() == "old"
+
+
+def test_a_question_does_not_show_drawing_code_whose_alt_text_answers_it(tmp_path):
+    drawing = new_code_cell('show("It rises.")', outputs=[new_output("display_data", {"image/png": "cG5n"})])
+    first, second = made(tmp_path, new_markdown_cell("**Predict first:** which way?"), drawing)
+    assert "rises" not in first.text and second.img

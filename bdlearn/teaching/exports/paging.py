@@ -54,7 +54,7 @@ def paginate(blocks: list[Block]) -> list[Slide]:
             title = block.element
             runs.append(Slide(title, []))
         elif run and (block.step != run[-1].step or run[-1].kind == "cue" or asked and block.kind != "item"):
-            prints = block.kind == "code" and following and following.kind in ("output", "figure")
+            prints = block.kind == "code" and following and following.kind == "output"
             if asked and prints and block.height < ROOM / 2:
                 run.append(replace(block, kind="riddle"))  # the question may be what this code prints
             runs.append(Slide(title, [block]))
