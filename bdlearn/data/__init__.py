@@ -5,6 +5,7 @@ from bdlearn.data.clicks import simulate_clicks
 from bdlearn.data.demand import DEMAND_FEATURES, demand_features, load_demand, true_response
 from bdlearn.data.leads import simulate_leads
 from bdlearn.data.listening import simulate_listening
+from bdlearn.data.markets import load_bond_yields, load_core_cpi, load_market_returns, load_sp500_index
 from bdlearn.data.mortgages import load_mortgage_decisions
 from bdlearn.data.nace import load_nace, load_nace_titles
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
@@ -35,17 +36,21 @@ __all__ = [
     "demand_features",
     "load_bank_calls",
     "load_bankruptcy",
+    "load_bond_yields",
+    "load_core_cpi",
     "load_credit",
     "load_demand",
     "load_film_reviews",
     "load_food_reviews",
     "load_loan_book",
     "load_loan_outcomes",
+    "load_market_returns",
     "load_mortgage_decisions",
     "load_nace",
     "load_nace_titles",
     "load_neighbourhoods",
     "load_police_stops",
+    "load_sp500_index",
     "load_state_borders",
     "load_state_murders",
     "load_state_profiles",
