@@ -45,7 +45,9 @@ def test_the_files_read_as_arch_reads_them():
         return importlib.import_module(f"arch.data.{name}").load()
 
     assert load_core_cpi().tolist() == theirs("core_cpi")["CPILFESL"].tolist()
-    assert (100 * load_market_returns()["cash"]).tolist() == pytest.approx(theirs("frenchdata")["RF"].tolist())
+    assert (100 * load_market_returns()["cash"]).tolist() == pytest.approx(
+        theirs("frenchdata")["RF"].tolist()
+    )
 
 
 def test_editing_a_series_does_not_change_the_next_one():
