@@ -1,6 +1,8 @@
 """`bdlearn grade`."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections import Counter
 from pathlib import Path
@@ -51,6 +53,9 @@ def _positive(text: str) -> int:
 
 
 def grade(options: argparse.Namespace) -> None:
+    # Python would search the libraries for garbage again and again as they are imported, and once more as it exits.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from bdlearn.grading.batch import Batch, grade_class
     from bdlearn.grading.running.limits import Limits
 

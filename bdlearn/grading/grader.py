@@ -1,7 +1,5 @@
 """Grade notebooks: run each in a confined process, and judge what it did out here, where the keys are."""
 
-import atexit
-import gc
 import hashlib
 import os
 import sys
@@ -89,14 +87,9 @@ class Grader:
 
     def __enter__(self) -> Self:
         self._pool = Pool(self.workers, self.limits, self.confined, self.private, self.user)
-        # Searching the libraries for garbage takes a fifth of the time to import them, and more when Python exits.
-        self._thresholds = gc.get_threshold()
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
         return self
 
     def __exit__(self, *error: object) -> None:
-        gc.set_threshold(*self._thresholds)
         self._pool.close()
 
     def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, NotebookResult]]:

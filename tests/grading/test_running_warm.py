@@ -1,13 +1,17 @@
 """What is done once for a class must change no result, and carry nothing from one student to the next."""
 
+import importlib
 import inspect
+from contextlib import nullcontext
 
 import pytest
 from three_answers import cells, checker, grade, points
 
 from bdlearn import data
+from bdlearn.checking.observing import observe
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader
+from bdlearn.grading.running import practice
 from bdlearn.grading.running.layout import Handout
 
 GIVEN = """import pandas as pd
@@ -94,3 +98,14 @@ def test_the_warm_up_leaves_no_figure_and_no_random_state_behind():
     )
     with Grader([sheet]) as grader:
         assert grade(grader, [sheet.cells[0], GIVEN, untouched, ANSWER, CHECK], sheet).notes == ()
+
+
+@pytest.mark.slow
+def test_every_line_of_the_practice_runs(monkeypatch):
+    for module in practice.PRACTICE:
+        importlib.import_module(module)
+    observed = []
+    monkeypatch.setattr(practice, "suppress", nullcontext)
+    monkeypatch.setattr(practice, "observe", lambda *arguments: observed.extend(observe(*arguments)))
+    practice.practise()
+    assert observed and all("value" in outcome for outcome in observed)

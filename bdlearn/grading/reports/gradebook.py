@@ -87,18 +87,20 @@ class Row:
     @property
     def raw_total(self) -> float | None:
         """With the written answers that have been marked so far."""
-        return None if self.score is None else self.score + self._sum(written=True)
+        return None if (score := self.score) is None else score + self._sum(written=True)
 
     @property
     def late_penalty(self) -> float:
+        if not self.late_percent:
+            return 0
         return min(self.late_percent / 100 * (self.max_total or 0), self.raw_total or 0)
 
     @property
     def total(self) -> float | None:
         """A mark for the whole assignment is the last word: nothing is added to it or taken off."""
-        if TOTAL in self.marks or self.raw_total is None:
+        if TOTAL in self.marks or (raw_total := self.raw_total) is None:
             return self.marks.get(TOTAL)
-        return max(0, self.raw_total - self.late_penalty + self.adjustment)
+        return max(0, raw_total - self.late_penalty + self.adjustment)
 
     def is_in_doubt(self, exercise_id: str) -> bool:
         """It earned nothing but may be right, and the instructor has not yet given a mark."""

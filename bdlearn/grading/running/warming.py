@@ -1,6 +1,6 @@
 """Do once, before forking, the slow first steps that every submission would otherwise take for itself.
 
-Only imports, bdlearn's own functions and the practice below run here. No cell does, not even the handout's.
+Only imports, bdlearn's own functions and `practice` run here. No cell does, not even the handout's.
 """
 
 import gc
@@ -10,11 +10,9 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from bdlearn.checking import plain
-from bdlearn.checking.observing import Action, Probe, observe
+from bdlearn.grading.running.practice import practise
 from bdlearn.grading.running.protocol import Warmth
 from bdlearn.grading.running.stand_ins import stop_rendering
 
@@ -63,10 +61,7 @@ def warm(warmth: Warmth, for_a_class: bool = False) -> None:
         with suppress(Exception):
             _load(call, for_a_class)
     _ahead.is_preparing = False
-    for library, practise in PRACTICE.items():
-        with suppress(Exception):
-            if library in sys.modules:
-                practise(pd.DataFrame({"x": np.arange(8.0), "y": [0, 1] * 4, "group": list("aabbccdd")}))
+    practise()
     stop_rendering()
     # A collection would write to every object, and so make each fork copy all of this memory.
     gc.freeze()
@@ -81,42 +76,3 @@ def _load(call: str, for_a_class: bool) -> None:
         for stage in CLEANING_STAGES:
             _ahead.cover(cleaner, stage)
         cleaner.TextCleaner(roots="stem").transform(table["review"][:MAX_REVIEWS])
-
-
-def _try(action: Action, answer: Any, *arguments: Any) -> None:
-    observe(Probe(action=action, inputs=[plain.encode(arguments)], seconds=60), answer)
-
-
-def _practise_pandas(table: pd.DataFrame) -> None:
-    repr(table.groupby("group").mean())
-    _try("call", lambda rows: rows[rows["x"] > 1].groupby("group")["x"].mean() / rows.y.std(), table)
-
-
-def _practise_sklearn(table: pd.DataFrame) -> None:
-    from sklearn.utils import check_array, resample
-
-    check_array(resample(table[["x", "y"]], random_state=0))
-    if linear := sys.modules.get("sklearn.linear_model"):
-        model = linear.LogisticRegression().fit(table[["x"]], table["y"])
-        _try("predict", model, "rank", table[["x"]], None)
-
-
-def _practise_matplotlib(table: pd.DataFrame) -> None:
-    pyplot = sys.modules["matplotlib.pyplot"]
-    _try("draw", table.plot(title="fonts"))
-    pyplot.gcf().canvas.draw()
-    pyplot.close("all")
-
-
-def _practise_plotnine(table: pd.DataFrame) -> None:
-    p9 = sys.modules["plotnine"]
-    _try("draw", p9.ggplot(table, p9.aes("x", "y")) + p9.geom_line() + p9.geom_point() + p9.labs(x="x"))
-
-
-# The libraries put off much of their importing, and fill their caches, when they are first used.
-PRACTICE: dict[str, Callable[[pd.DataFrame], None]] = {
-    "pandas": _practise_pandas,
-    "sklearn": _practise_sklearn,
-    "matplotlib.pyplot": _practise_matplotlib,
-    "plotnine": _practise_plotnine,
-}
