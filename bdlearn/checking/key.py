@@ -20,6 +20,7 @@ from bdlearn.checking.diagnosis import SELDOM, Resemblance, best_match, chance, 
 from bdlearn.checking.exercise import Exercise
 from bdlearn.checking.kinds.base import Case
 from bdlearn.checking.kinds.function import Function, Twin
+from bdlearn.checking.kinds.method import Method
 from bdlearn.checking.kinds.model import Model
 from bdlearn.checking.kinds.values import Written
 from bdlearn.checking.observing import RUNAWAYS, Observation, Outcome, Probe, observe
@@ -141,6 +142,8 @@ class Key:
         """With `reveal_inputs` off, the verdict quotes neither the inputs nor anything made from them."""
         if observation is None:
             return Verdict.not_attempted(self.exercise.id)
+        if isinstance(self.kind, Method):
+            return self.kind.verdict(self.exercise.id, self.exercise.explanation, observation[0])
         expected, second_answers = self.expected, self.second_answers
         try:
             results = read(observation)

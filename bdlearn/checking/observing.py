@@ -25,9 +25,9 @@ from bdlearn.checking.containment import (
 )
 from bdlearn.checking.variables import borrowed, in_library
 
-Action = Literal["read", "call", "predict", "draw"]
+Action = Literal["read", "call", "predict", "draw", "examine"]
 RUNAWAYS = ("timeout", "memory")  # after one of these, the remaining inputs are not tried
-GIGABYTES: dict[Action, float] = {"read": 1, "call": 1, "draw": 1, "predict": 3}
+GIGABYTES: dict[Action, float] = {"read": 1, "call": 1, "draw": 1, "predict": 3, "examine": 3}
 
 
 class Probe(TypedDict):
@@ -194,9 +194,16 @@ def _draw(plot: Any) -> Any:
     return content
 
 
+def _examine(project: Any, name: str) -> Any:
+    from bdlearn.project.checks import examine
+
+    return examine(project, name)
+
+
 ACTIONS: dict[Action, Callable[..., Any]] = {
     "read": lambda answer: answer,
     "call": _call,
     "predict": predict,
     "draw": _draw,
+    "examine": _examine,
 }

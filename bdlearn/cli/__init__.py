@@ -5,14 +5,36 @@ import io
 import sys
 from collections.abc import Sequence
 
-from bdlearn.cli import apps, authoring, checking, doctor, exporting, grading, learning, marking, studying
+from bdlearn.cli import (
+    apps,
+    authoring,
+    checking,
+    doctor,
+    exporting,
+    grading,
+    learning,
+    marking,
+    project,
+    studying,
+)
 from bdlearn.support.errors import BdlearnError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="bdlearn", description="A course on big-data projects in finance.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (learning, checking, studying, doctor, authoring, grading, marking, exporting, apps):
+    for group in (
+        learning,
+        project,
+        checking,
+        studying,
+        doctor,
+        authoring,
+        grading,
+        marking,
+        exporting,
+        apps,
+    ):
         group.add_commands(commands)
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -13,6 +13,7 @@ from bdlearn.data.patrols import simulate_patrols
 from bdlearn.data.real import (
     load_bank_calls,
     load_bankruptcy,
+    load_card_applications,
     load_credit,
     load_film_reviews,
     load_food_reviews,
@@ -37,6 +38,7 @@ __all__ = [
     "load_bank_calls",
     "load_bankruptcy",
     "load_bond_yields",
+    "load_card_applications",
     "load_core_cpi",
     "load_credit",
     "load_demand",

@@ -4,7 +4,9 @@ import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -64,9 +66,12 @@ def read_table(path: Path, is_heading: Callable[[str], bool]) -> Table:
 
 
 def parse_table(
-    content: bytes, name: str, is_heading: Callable[[str], bool], *, keep_spaces: bool = False
+    content: bytes, name: str, is_heading: Callable[[str], bool] | None, *, keep_spaces: bool = False
 ) -> Table:
-    """The header is the row with the most cells that `is_heading` knows, as `heading` spells them."""
+    """The header is the row with the most cells that `is_heading` knows, as `heading` spells them.
+
+    With no `is_heading`, it is the first row that is filled about as widely as the table.
+    """
     if len(content) > MAX_BYTES:
         raise BdlearnError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if content.startswith(WORKBOOKS):
@@ -78,7 +83,7 @@ def parse_table(
         raise BdlearnError(f'{name} is not a text table. Save it as "CSV UTF-8".')
     records: list[list[str]] = []
     try:
-        separator, start = _find_header(text, is_heading)
+        separator, start = _find_header(text, is_heading) if is_heading else _find_unknown_header(text)
         # A space before an opening quotation mark is padding, and no part of the cell.
         padded = not keep_spaces or f'{separator} "' in text
         for cells in csv.reader(_lines(text), delimiter=separator, skipinitialspace=padded, strict=True):
@@ -113,6 +118,23 @@ def _find_header(text: str, is_heading: Callable[[str], bool]) -> tuple[str, int
             fit = (sum(map(is_heading, names)), len(cells), len(names))  # a padded title loses a tie
             if fit[0] and fit > best_fit:
                 best, best_fit = (separator, number), fit
+    return best
+
+
+def _find_unknown_header(text: str) -> tuple[str, int]:
+    """The separator that gives the most rows one width, and the first row that fills most of that width."""
+    best, best_fit = (SEPARATORS[0], 0), 0
+    for separator in SEPARATORS:  # a later one wins a tie, because a comma may be a decimal mark
+        rows: list[list[str]] = []
+        with suppress(csv.Error):  # the wrong separator can leave a quotation mark open
+            reader = csv.reader(_lines(text[:1_000_000]), delimiter=separator, skipinitialspace=True)
+            rows = list(islice(reader, HEADER_WITHIN))
+        for width, fit in Counter(len(cells) for cells in rows[::-1] if len(cells) > 1).most_common(1):
+            # The first cell always counts, because pandas and R leave that heading empty.
+            filled = [sum(map(bool, cells[1:width])) + any(cells) for cells in rows]
+            if fit >= best_fit and any(filled):
+                start = next(row for row, count in enumerate(filled, 1) if count > max(filled) * 2 / 3)
+                best, best_fit = (separator, start), fit
     return best
 
 

@@ -59,7 +59,9 @@ def test_checks_are_proved_there_and_results_from_there_pass_here(colab, name, t
     monkeypatch.setenv("MPLBACKEND", "agg")
     sheet = SHEETS[name]
     keys = {card.id: Key(sheet.load(card.id)) for card in sheet.cards.values() if not card.written}
-    probes = {name: key.probe for name, key in keys.items() if key.probe["action"] in ("read", "call")}
+    probes = {
+        name: key.probe for name, key in keys.items() if key.probe["action"] in ("read", "call", "examine")
+    }
     (tmp_path / "probes").write_text(json.dumps(probes))
     script = Path(__file__).with_name("prove_module.py")
     colab.run(colab.python, script, name, tmp_path / "probes", tmp_path / "report")

@@ -69,6 +69,7 @@ class Written(Kind):
     """A few sentences, marked by a person against `rubric`."""
 
     rubric: Sequence[str]
+    beside: Sequence[str] = ()  # ids of earlier exercises, whose verdicts the marker sees with the answer
 
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         return None if isinstance(got, str) else wrong_type(got, "text in quotes")

@@ -56,7 +56,8 @@ class Examiners:
             given = self._given[card.id]
             if edition is not self.sheet:
                 given = [edition.cells[position] for position in _given_cells(edition, card)]
-            tasks.append(Task(card.id, card.points, card.written, [first, *others], given))
+            beside = getattr(first.key.kind, "beside", ())
+            tasks.append(Task(card.id, card.points, card.written, [first, *others], given, beside))
         return tasks
 
     def identity_flags(

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from bdlearn.checking.kinds.method import CANNOT_TELL
 from bdlearn.checking.observing import Observation
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.verdict import Verdict
+from bdlearn.checking.verdict import HEADINGS, Verdict
 from bdlearn.grading.running.planning import Plan, PlannedCell
 from bdlearn.grading.running.protocol import BY_OTHER_CHECK, BY_VARIABLE
 from bdlearn.grading.running.trace import Sighting, Trace
@@ -25,6 +26,7 @@ class Task:
     written: bool
     examiners: Sequence[Examiner]  # the answer is right if any says so; otherwise the first has its say
     given: Sequence[Cell] = ()  # the handout's cells that it draws on
+    beside: Sequence[str] = ()  # exercises whose verdicts a marker sees with this written answer
 
 
 class Scorer:
@@ -36,12 +38,14 @@ class Scorer:
         written = {task.id for task in tasks if task.written}
         slots = {slot.id: slot for slot in self.plan.handout.slots if slot.id in written}
         gatherer = Gatherer(self.plan, list(slots.values()), self.files)
-        answers = []
+        answers: list[AnswerResult] = []
         for task in tasks:
             answer = self._answer(task)
             if task.written and (writing := gatherer.gather(slots[task.id], answer.text)):
                 recorded = Verdict(task.id, "recorded", "")
-                answer = replace(answer, verdict=recorded, text=writing.plain, markdown=writing.markdown)
+                findings = "\n".join(_finding(each) for each in answers if each.exercise_id in task.beside)
+                text = "\n\n".join(filter(None, [findings, writing.plain]))
+                answer = replace(answer, verdict=recorded, text=text, markdown=writing.markdown)
             answers.append(answer)
         # These may be the machine's doing, so such a result is worked out again on every run.
         causes = [mishap.cause or mishap.error for mishap in self.trace.mishaps.values()]
@@ -92,6 +96,8 @@ class Scorer:
         text = str(observation[0].get("value")) if observation and verdict.status == "recorded" else ""
         is_lost = not task.written and task.points and verdict.status in ("failed", "not attempted")
         doubt = next(doubts(self.plan, self.trace, verdict, observation, task.given), "") if is_lost else ""
+        if verdict.summary.startswith(CANNOT_TELL):
+            text = doubt = verdict.message.replace("**", "")
         points = task.points if verdict.passed else round(task.points * verdict.credit, 4)
         return AnswerResult(
             task.id,
@@ -145,6 +151,13 @@ class Scorer:
                 yield f"Your checks found different answers. {cell.name} is the one that counts."
             elif len(self.plan.answers[name]) > 1:
                 yield f"Several cells set {variable}. {cell.name} is the one that counts."
+
+
+def _finding(answer: AnswerResult) -> str:
+    verdict = answer.verdict
+    state = "? In doubt" if answer.doubt else HEADINGS[verdict.status][0]
+    said = answer.doubt or f"{verdict.mistake or ''} {verdict.detail}".strip()
+    return f"{state} ({answer.exercise_id}). {said[:200]}".strip().encode(errors="replace").decode()
 
 
 def better_reading(so_far: NotebookResult, again: NotebookResult, condition: str) -> NotebookResult:

@@ -1,0 +1,152 @@
+"""Find the rows that a model learned from: fit a fresh copy on each likely set, and see which behaves alike."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from bdlearn.project.preparing import check_preparation
+from bdlearn.project.work import Mistake, Project, Unclear
+
+PROBES = 500  # rows on which two models are compared
+
+
+def check_baseline(project: Project) -> str:
+    project.need("baseline", "features")
+    if callable(project.baseline) and not hasattr(project.baseline, "fit"):
+        raise Unclear("A rule of your own cannot be refitted. Say in your report which rows it was based on.")
+    baseline = usable(project, project.baseline, "baseline")
+    constant, truth = getattr(baseline, "constant", None), project.test[project.target]
+    if isinstance(constant, float) and truth.dtype.kind in "iuf":
+        for values in (truth, pd.concat([truth, project.seen[project.target]])):
+            if np.isclose(constant, values.mean(), rtol=1e-12, atol=0) and constant != round(constant, 4):
+                raise Mistake('The baseline was fitted on test rows. Use `DummyRegressor(strategy="mean")`.')
+    _learned_from(project, baseline, "baseline")
+    return f"It is a {type(baseline).__name__}."
+
+
+def check_fitting(project: Project) -> str:
+    project.need("model", "features")
+    rows = _learned_from(project, usable(project, project.model, "model"), "model")
+    check_preparation(project)
+    return f"The model behaves as one fitted on {rows}. The test rows do not change the other rows' features."
+
+
+def usable(project: Project, model: Any, name: str) -> Any:
+    """The model, if it can predict for new rows."""
+    rows = project.inputs(project.test.head(PROBES))
+    if isinstance(model, type) or not hasattr(model, "predict"):
+        raise Mistake(f"`{name}` must be a fitted scikit-learn model or pipeline.")
+    try:
+        model.predict(rows)
+    except NotFittedError:
+        raise Mistake(f"`{name}` has not been fitted. Call its `fit` method on the training rows.") from None
+    except Exception as error:
+        raise Mistake(
+            f"`{name}` cannot predict from `test[features]`. Fit it on `train[features]`, with all of the "
+            "preprocessing inside one pipeline.",
+            f"{type(error).__name__}: {str(error)[:300]}",
+        ) from None
+    return getattr(model, "best_estimator_", model)  # a search need not be repeated
+
+
+def behaviour(model: Any, inputs: Any) -> Any:
+    """The most detailed thing that a model or a step gives for these rows."""
+    methods = ("predict_proba", "decision_function", "predict", "transform")
+    return next(getattr(model, name) for name in methods if hasattr(model, name))(inputs)
+
+
+def alike(one: Any, other: Any) -> bool:
+    if one.shape != other.shape:
+        return False
+    if sparse.issparse(one) or sparse.issparse(other):
+        return abs(sparse.csr_array(one) - sparse.csr_array(other)).max() < 1e-9
+    try:
+        one, other = np.asarray(one, float), np.asarray(other, float)
+    except (TypeError, ValueError):
+        return pd.DataFrame(one).astype(str).equals(pd.DataFrame(other).astype(str))
+    return np.allclose(one, other, rtol=1e-7, atol=1e-9, equal_nan=True)
+
+
+def _likely_rows(project: Project, *, with_test: bool) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A forest depends on the order of its rows, so some sets come in several orders."""
+    sets, seen = project.sets, project.seen
+    if with_test:
+        yield "the whole table", project.prepared(project.raw)
+        yield "the test set", project.test
+        yield "all of the sets", pd.concat(sets.values())
+        yield "the training and test sets", pd.concat([project.train, project.test])
+        return
+    both = "the training and validation sets"
+    if "validation" in sets:
+        yield both, seen
+    yield "the training set", project.train
+    if "validation" in sets:
+        table = project.prepared(project.raw)
+        if table.index.is_unique and seen.index.is_unique and seen.index.isin(table.index).all():
+            yield both, seen.loc[table.index[table.index.isin(seen.index)]]
+        yield both, pd.concat([project.validation, project.train])
+
+
+def _learned_from(project: Project, model: Any, name: str) -> str:
+    def matches(steps: list[Any], part: Any, with_test: bool) -> str:
+        def inputs(rows: pd.DataFrame) -> Any:
+            values = project.inputs(rows)
+            for step in steps:
+                values = step.transform(values)
+            return values
+
+        probe = inputs(pd.concat([project.test.head(PROBES), project.train.head(PROBES)]))
+        theirs = behaviour(part, probe)
+        for label, rows in _likely_rows(project, with_test=with_test):
+            with suppress(Exception):  # what cannot be fitted on these rows did not learn from them
+                fresh = clone(part).fit(inputs(rows), rows[project.target])
+                if alike(behaviour(fresh, probe), theirs):
+                    return label
+        return ""
+
+    if not _has_frozen_part(model) and (label := matches([], model, with_test=False)):
+        return label
+    steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+    steps = [step for step in steps if step not in (None, "passthrough")]
+    steps = [step.estimator if isinstance(step, FrozenEstimator) else step for step in steps]
+    known, leaks = [], []
+    for position, step in enumerate(steps):
+        fair = leak = ""
+        if not _has_frozen_part(step) and not (fair := matches(steps[:position], step, with_test=False)):
+            leak = matches(steps[:position], step, with_test=True) or _forest_of_all_rows(project, step)
+        known.append(fair or leak)
+        leaks += [f"Its {type(step).__name__} behaves as one fitted on {leak}."] if leak else []
+    # A median can match by chance, so an early step proves nothing while the last one's rows are unknown.
+    if leaks and known[-1]:
+        raise Mistake(
+            f"The {name} was fitted on test rows. Its test score then says too little about new rows. Fit "
+            "the whole of it on the training set, or on the training and validation sets together.",
+            " ".join(leaks),
+        )
+    if all(known):
+        return known[-1]
+    raise Unclear(
+        f"A fresh copy of the {name} comes out differently, so its rows are unknown. Set every `random_state`, "
+        "and fit on `train` or on `pd.concat([train, validation])`. If you need other rows or weights, say so "
+        "in your report.",
+        " ".join([f"The part that differs is its {type(steps[known.index('')]).__name__}.", *leaks]),
+    )
+
+
+def _forest_of_all_rows(project: Project, step: Any) -> str:
+    """Even a forest with no seed tells how many rows each tree drew."""
+    drawn = len(step.estimators_samples_[0]) if hasattr(step, "estimators_samples_") else 0
+    return "as many rows as all of the sets hold" if drawn == len(project.seen) + len(project.test) else ""
+
+
+def _has_frozen_part(model: Any) -> bool:
+    """A frozen part ignores `fit`, so a refit says nothing about it."""
+    return any(isinstance(part, FrozenEstimator) for part in [model, *model.get_params().values()])

@@ -1,0 +1,229 @@
+"""A table as people save it, with each column given its type. Whatever is left out or converted is printed."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bdlearn.costs.cells import BLANKS, CURRENCY, DECIMAL_MARKS, ENGLISH, amount, is_amount, quoted, text
+from bdlearn.costs.reading import TOTAL
+from bdlearn.support import tabular
+from bdlearn.support.errors import BdlearnError
+from bdlearn.support.workbooks import read_grids
+
+WAYS = {"numbers": list(DECIMAL_MARKS), "dates": ["day first", "month first"]}
+PLAIN = r"-?[0-9]+(?:\.[0-9]+)?(?:[Ee][+-]?[0-9]+)?"
+CODE = r"0[0-9]+|[0-9]{16,}"  # an id, which a number would spoil
+NUMERIC_DATE = r"^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,? |$)"
+YEAR_FIRST = r"\d{4}([./-])\d\d?\1\d\d?([T ].*)?|\d{4}-(0\d|1[0-2])"
+NAMED_MONTH = (
+    r"(?:\d\d?(?:st|nd|rd|th|\.)?[ -])?([A-Za-z]{3,9})\.?(?: \d\d?(?:st|nd|rd|th)?,?)?[ -](\d+)( .*)?"
+)
+MOSTLY = 0.8  # a column of text with this share of numbers or dates was probably meant to hold them
+
+
+def read_file(
+    path: str | Path, *, sheet: str | None = None, numbers: str | None = None, dates: str | None = None
+) -> pd.DataFrame:
+    """Read CSV or .xlsx. The index is the row number that a spreadsheet shows.
+
+    If the file is ambiguous, the error asks for `sheet`, for `numbers` ("decimal point" or "decimal comma"),
+    or for `dates` ("day first" or "month first").
+    """
+    given = {"numbers": numbers, "dates": dates}
+    for topic, way in given.items():
+        if way not in (None, *WAYS[topic]):
+            raise BdlearnError(f"`{topic}` must be {_options(topic)}.")
+    file = Path(path).expanduser()
+    if not file.is_file():
+        near = ", ".join(sorted(each.name for each in file.parent.glob("*") if each.is_file())[:10])
+        raise BdlearnError(f"There is no file {file}. That folder holds: {near or 'no files'}.")
+    with file.open("rb") as stream:
+        content = stream.read(tabular.MAX_BYTES + 1)
+    is_workbook = content.startswith(tabular.WORKBOOKS) and len(content) <= tabular.MAX_BYTES
+    table = (
+        _sheet(content, file.name, sheet) if is_workbook else tabular.parse_table(content, file.name, None)
+    )
+    notes = [f"The header is in row {len(table.above) + 1}."] if table.above else []
+    cells = _without_footer(_cells(table, notes), notes)
+    readings = {name: _readings(cells[name], is_workbook) for name in cells}
+    # A column that can be read in only one way shows how the file is written.
+    shown = {next(iter(ways)) for ways in readings.values() if len(ways) == 1}
+    columns, used = {}, set()
+    for name, ways in readings.items():
+        if ways:
+            way = _way(cells[name], ways, shown, given, table.separator == ",")
+            columns[name] = cells[name].map(ways[way])
+            if (
+                way in WAYS["dates"]
+                or "%" in ways[way].index[0]
+                or (way == "decimal comma" and way not in used)
+            ):
+                used.add(way)
+                row, how = columns[name].first_valid_index(), "" if way == "plain" else f" ({way})"
+                notes.append(f"In {name!r}, {quoted(cells[name][row])} is read as {columns[name][row]}{how}.")
+        else:
+            columns[name] = cells[name].where(cells[name] != "").infer_objects()
+            notes += _why_text(cells[name])
+    print(f"{file.name}: {len(cells):,} rows and {len(columns)} columns.", *notes, sep="\n")
+    return pd.DataFrame(columns)
+
+
+def _options(topic: str) -> str:
+    return " or ".join(f'"{way}"' for way in WAYS[topic])
+
+
+def _sheet(content: bytes, name: str, wanted: str | None) -> tabular.Table:
+    grids = read_grids(content, name)
+    tables = [title for title, grid in grids.items() if len(grid) > 1 and len(grid[0]) > 1] or list(grids)
+    title = tables[0] if wanted is None and len(tables) == 1 else wanted
+    if title not in grids:
+        choices = " or ".join(f'sheet="{title}"' for title in grids)
+        raise BdlearnError(f"Which sheet of {name} holds your table? Add {choices or 'some rows to it'}.")
+    rows = ([str(cell) for cell in row] for row in grids[title])
+    return tabular.parse_table(tabular.table_text(rows, quote_all=True).encode(), name, None)
+
+
+def _cells(table: tabular.Table, notes: list[str]) -> pd.DataFrame:
+    names = [text(cell) for cell in table.header]
+    values = [name for name in names if name and is_amount(name) and not re.fullmatch(r"(19|20)\d\d", name)]
+    if not table.rows or len(values) >= len(names) / 2:
+        raise BdlearnError(f"{table.name} needs a row of two or more column names, with the data under it.")
+    columns: dict[str, pd.Series] = {}
+    index = pd.Index(list(table.rows))
+    cells = pd.DataFrame(list(table.rows.values()), index, dtype=object)
+    for position, name in enumerate(names):
+        column = cells[position].map(str.strip).astype(object)
+        if name or (column != "").any():
+            if not name or name in columns:
+                name = f"{name} (column {position + 1})".strip() if name else f"column {position + 1}"
+                notes.append(f"A column with no name of its own is called {name!r}.")
+            columns[name] = column
+    return pd.DataFrame(columns)
+
+
+def _without_footer(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    while len(cells) > 2:
+        last, above = cells.iloc[-1], cells.iloc[:-1]
+        filled = last[last != ""]
+        label, others = filled.iloc[0], filled.iloc[1:]
+        column = above[filled.index[0]]
+        is_label = not is_amount(label) and not (column == label).any()
+        is_numeric = is_label and bool(column.head(20).str.contains(r"^\W*\d").all())
+        is_named = is_label and bool(TOTAL.match(label.casefold())) and all(map(is_amount, others))
+        has_gaps = len(filled) < len(last)
+        is_remark = is_label and others.empty and (len(last) > 2 or is_numeric)
+        may_be_sum = is_named or is_numeric or has_gaps
+        if not (
+            is_remark or (is_named and (has_gaps or is_numeric)) or (may_be_sum and _sums(filled, above))
+        ):
+            break
+        notes.append(f"Left out row {last.name}, a total or a remark: {quoted(' '.join(filled))}.")
+        cells = above
+    return cells
+
+
+def _sums(row: pd.Series, above: pd.DataFrame) -> bool:
+    """Whether most of the row's numbers are the sums of their columns."""
+
+    def is_sum(name: Any, marks: str) -> bool:
+        total, first = amount(row[name], marks), [amount(cell, marks) for cell in above[name].head(50)]
+        if total is None or not abs(total) > max(
+            abs(part or 0) for part in np.nan_to_num(np.array(first, float))
+        ):
+            return False
+        parts = above[name].value_counts()
+        return bool(
+            np.isclose(np.nansum(parts * np.array([amount(c, marks) for c in parts.index], float)), total)
+        )
+
+    numeric = [name for name, cell in row.items() if is_amount(cell)]
+    return 2 * sum(any(is_sum(name, marks) for marks in DECIMAL_MARKS.values()) for name in numeric) > len(
+        numeric
+    )
+
+
+def _readings(cells: pd.Series, is_workbook: bool) -> dict[str, pd.Series]:
+    """For each way of writing that fits the whole column, the value of each different cell."""
+    distinct = pd.Series(cells.unique(), dtype=object)
+    distinct = distinct[~distinct.str.casefold().isin(BLANKS)]
+    distinct = distinct.set_axis(pd.Index(distinct, dtype=object))
+    if distinct.empty or distinct.str.fullmatch(f"'?({CODE})").any():
+        return {}
+    may_be_thousands = not is_workbook and distinct.str.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})*|0").all()
+    if distinct.str.fullmatch(PLAIN).all() and not may_be_thousands:  # the usual case, done quickly
+        has_points = distinct.str.contains("[.Ee]").any()
+        values = distinct.astype("float64" if has_points else "int64")
+        return {"decimal point" if has_points and not is_workbook else "plain": values}
+    found = {}
+    readers: dict[str, Callable[[pd.Series, str], pd.Series]] = {"numbers": _numbers, "dates": _dates}
+    for topic, read in readers.items():
+        for way in WAYS[topic]:
+            if read(distinct.head(20), way).notna().all() and (values := read(distinct, way)).notna().all():
+                found[way] = values
+    if len(found) == 2 and (both := list(found.values()))[0].equals(both[1]):
+        found = {"plain": both[0]}
+    signs = set(distinct.str.extract(f"({CURRENCY.pattern})")[0].dropna()) if found else set()
+    return found if len(signs) < 2 else {}
+
+
+def _numbers(cells: pd.Series, way: str) -> pd.Series:
+    values = cells.map(lambda cell: amount(cell.replace("%", "", 1), DECIMAL_MARKS[way])).astype(float)
+    values = values.where(~cells.str.contains("%"), (values / 100).round(12))
+    return values.astype("int64") if (values % 1 == 0).all() else values
+
+
+def _dates(cells: pd.Series, way: str) -> pd.Series:
+    def year_first(cell: str) -> str | None:
+        if found := re.match(NUMERIC_DATE, cell):
+            day, month = found.group(1, 2) if way == "day first" else found.group(2, 1)
+            year = found[3] if len(found[3]) == 4 else f"{20 if int(found[3]) < 70 else 19}{found[3]}"
+            return f"{year}-{month:0>2}-{day:0>2} {cell[found.end() :]}".strip() if int(month) <= 12 else None
+        if (found := re.fullmatch(NAMED_MONTH, cell)) and ENGLISH.month(found[1]):
+            return cell if len(found[2]) == 4 or cell[0].isdigit() else None  # "Mar-24" lacks a day or a year
+        return cell if re.fullmatch(YEAR_FIRST, cell) else None
+
+    written = cells.map(year_first).astype(object)
+    times = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    if (others := times.isna() & written.notna()).any():
+        with suppress(ValueError, OverflowError):
+            times[others] = pd.to_datetime(written[others], format="mixed", errors="coerce", utc=True)
+    return times.dt.tz_localize(None)
+
+
+def _way(
+    cells: pd.Series, ways: dict[str, pd.Series], shown: set[str], given: dict[str, Any], has_commas: bool
+) -> str:
+    if len(ways) == 1:
+        return next(iter(ways))
+    topic = "numbers" if "decimal point" in ways else "dates"
+    one, other = ways.values()
+    cell = one.index[one != other][0]
+    if given[topic] or len(shown & set(ways)) == 1:
+        return given[topic] or (shown & set(ways)).pop()
+    if topic == "numbers" and (re.search(r"[$£].*,", cell) or (has_commas and "," not in cell)):
+        return "decimal point"
+    raise BdlearnError(
+        f"Row {(cells == cell).idxmax()}, column {cells.name!r}: {quoted(cell)} could be {one[cell]} or "
+        f"{other[cell]}. Add {topic}={_options(topic)} to `read_file`."
+    )
+
+
+def _why_text(cells: pd.Series) -> list[str]:
+    """A column that is nearly all numbers or dates stays as it was written, and the reader is told why."""
+    cells = cells[~cells.str.casefold().isin(BLANKS)]
+    if cells.empty or cells.str.fullmatch(f"'?({CODE})").any():
+        return []
+    sample = cells.head(200)
+    for topic, read in {"numbers": _numbers, "dates": _dates}.items():
+        shares = {way: read(sample, way).notna().mean() for way in WAYS[topic]}
+        if sum(shares.values()) >= MOSTLY:
+            way = max(shares, key=shares.__getitem__)
+            odd = cells[read(cells, way).isna()]
+            cause = f"row {odd.index[0]} has {quoted(odd.iloc[0])}" if len(odd) else "it mixes currencies"
+            return [f"{cells.name!r} is kept as text, and not as {topic} ({way}), because {cause}."]
+    return []
