@@ -189,6 +189,14 @@ def test_rows_may_move_only_with_their_labels(order, numbered_afresh):
     assert (fault(table.iloc[order].set_axis(table.index), table) is None) == (order == sorted(order))
 
 
+@pytest.mark.parametrize("columns", [["tokens", "firm"], ["firm", "tokens"]])
+def test_rows_that_hold_lists_may_be_moved_and_renumbered(columns):
+    table = pd.DataFrame({"tokens": [["up", "5"], ["cut"], ["flat"]], "firm": ["x", "y", "z"]})[columns]
+    moved = table.iloc[[2, 0, 1]].reset_index(drop=True)
+    assert fault(moved, table) is None
+    assert "A column is off" in fault(moved.assign(firm=["x", "y", "z"]), table).summary
+
+
 def test_order_counts_only_when_asked_and_ties_go_either_way():
     assert "order" in fault(MEANS[::-1], MEANS, ordered=True).summary
     assert "order" in fault(LOANS[::-1], LOANS, ordered=True).summary

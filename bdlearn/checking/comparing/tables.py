@@ -10,6 +10,7 @@ import pandas as pd
 from bdlearn.checking.comparing.fault import Fault, preview
 
 CompareValues = Callable[[Any, Any], Fault | None]
+WRONG_ROWS = Fault("The values are right, but they are on the wrong rows.")
 
 
 def label(value: Any) -> Any:
@@ -52,7 +53,7 @@ def series_fault(got: pd.Series, expected: pd.Series, ordered: bool, compare: Co
         return _wrong_labels(got.index)
     fault = compare(got.iloc[positions], expected)
     if fault and _renumbered(got.index, expected.index):
-        return compare(got, expected) and fault
+        return fault if compare(got, expected) else None
     if not fault and ordered and compare(got, expected):  # tied values may come either way round
         return Fault("The values are right, but the rows are in the wrong order.")
     return fault
@@ -84,20 +85,18 @@ def frame_fault(
         return by_label if labels_bind else as_given or by_label
     # The same rows, under other row labels. That matters unless those labels say nothing.
     if labels_bind and not _counts_rows(expected.index):
-        return Fault("The values are right, but they are on the wrong rows.")
+        return WRONG_ROWS
     if labels_became_columns or ordered is not None or _rows_name_themselves(expected):
         return wrong_order
     if rows is None and not _column_fault(got, expected.sort_index(), compare):
         return None
-    return Fault("The values are right, but they are on the wrong rows.")
+    return WRONG_ROWS
 
 
 def same_columns(got: pd.DataFrame, expected: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame] | Fault:
     """Both tables with the same columns in the same order, or why that cannot be."""
-    if (
-        _positions(got.columns, expected.index) is not None
-        and _positions(got.columns, expected.columns) is None
-    ):
+    has_rows_for_columns = _positions(got.columns, expected.index) is not None
+    if has_rows_for_columns and _positions(got.columns, expected.columns) is None:
         return Fault("Rows and columns are swapped.")
     got, expected = _flatten(_labels_to_index(got, expected), expected)
     columns = _positions(got.columns, expected.columns)
@@ -129,11 +128,12 @@ def _shifted(got: pd.Index, expected: pd.Index) -> bool:
 def _rows_name_themselves(table: pd.DataFrame) -> bool:
     """Whether a reader could tell the rows apart without their places: by a name, a date or a key."""
     for _, column in table.items():
+        if column.dtype.kind not in "biuf":  # before anything is counted, as lists cannot be
+            return True
         is_key = column.dtype.kind in "iu" and column.is_unique
-        is_sorted = column.nunique() > 1 and (
-            column.is_monotonic_increasing or column.is_monotonic_decreasing
-        )
-        if column.dtype.kind not in "biuf" or is_key or (is_sorted and 2 * column.nunique() > len(column)):
+        is_monotonic = column.is_monotonic_increasing or column.is_monotonic_decreasing
+        is_sorted = is_monotonic and column.nunique() > max(1, len(column) / 2)
+        if is_key or is_sorted:
             return True
     leading = (pd.MultiIndex.from_frame(table.iloc[:, :width]) for width in range(2, min(4, table.shape[1])))
     return any(keys.is_unique and keys.is_monotonic_increasing for keys in leading)
