@@ -19,7 +19,6 @@ class Entry(Protocol):
     """What `check`, `hint` and `solution` need of an exercise."""
 
     hints: tuple[str, ...]
-    topics: tuple[str, ...]
 
     def check(self, answer: Any) -> Verdict: ...
 
@@ -31,7 +30,7 @@ class OpenEntry:
 
     def __init__(self, sheet: Sheet, exercise_id: str) -> None:
         self.sheet, self.card = sheet, sheet.cards[exercise_id]
-        self.hints, self.topics = self.card.hints, self.card.topics
+        self.hints = self.card.hints
 
     @cached_property
     def key(self) -> "Key":
@@ -71,10 +70,8 @@ def _holder(exercise_id: str, sheets: list[Sheet]) -> Sheet | None:
 def built_in_sheet(exercise_id: str) -> Sheet:
     if sheet := _holder(exercise_id, built_in_sheets()) or _holder(exercise_id, built_in_steps()):
         return sheet
-    known = [name for sheet in built_in_sheets() + built_in_steps() for name in sheet.cards] + list(
-        registered
-    )
-    nearest = difflib.get_close_matches(exercise_id, known, n=1)
+    known = [name for sheet in built_in_sheets() + built_in_steps() for name in sheet.cards]
+    nearest = difflib.get_close_matches(exercise_id, [*known, *registered], n=1)
     advice = f'Did you mean "{nearest[0]}"? ' if nearest else ""
     raise BdlearnError(
         f'There is no exercise called "{exercise_id}". {advice}'

@@ -83,13 +83,14 @@ def _shell() -> Any:
 @contextmanager
 def _replaced(owner: object, name: str, stand_in: object) -> Iterator[None]:
     attributes = vars(owner)
-    own = {name: attributes[name]} if name in attributes else {}  # a method belongs to the class
+    is_own, original = name in attributes, attributes.get(name)  # a method belongs to the class
     attributes[name] = stand_in
     try:
         yield
     finally:
-        attributes.update(own)
-        if not own:
+        if is_own:
+            attributes[name] = original
+        else:
             del attributes[name]
 
 

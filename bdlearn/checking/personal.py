@@ -21,8 +21,9 @@ def personal_numbers(student_id: Any, /, **choices: Sequence[Any]) -> Numbers:
     student = "" if student_id is ... else str(student_id).strip().casefold()
     if not student:
         return Numbers(**dict.fromkeys(choices, float("nan")))
-    # Answered notebooks depend on this recipe, so it must never change.
-    digests = {name: hashlib.sha256(f"{student}\n{name}".encode()).digest() for name in choices}
-    return Numbers(
-        **{name: options[int.from_bytes(digests[name]) % len(options)] for name, options in choices.items()}
-    )
+    numbers = {}
+    for name, options in choices.items():
+        # Answered notebooks depend on this recipe, so it must never change.
+        digest = hashlib.sha256(f"{student}\n{name}".encode()).digest()
+        numbers[name] = options[int.from_bytes(digest) % len(options)]
+    return Numbers(**numbers)

@@ -168,6 +168,11 @@ def decode(data: Any) -> Any:
     raise ValueError("not encoded data")
 
 
+def round_trip(value: Any) -> Any:
+    """A fresh copy of the value, in the form in which a judge gets it."""
+    return decode(encode(value))
+
+
 def _decode_index(names: list[Any], levels: list[Any]) -> pd.Index:
     if len(levels) > 1:
         return pd.MultiIndex.from_arrays(decode(levels), names=decode(names))

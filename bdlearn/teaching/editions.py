@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import cell_id, handout_cells
+from bdlearn.checking.sheets.handout import cell_id, handout_by_position
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import write_whole
@@ -62,9 +62,8 @@ def _plain(line: str) -> str:
 class Editions:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        positions = [position for position, cell in enumerate(sheet.cells) if not cell.is_checker]
         self.given = []
-        for position, handed_out in zip(positions, handout_cells(sheet), strict=True):
+        for position, handed_out in handout_by_position(sheet).items():
             kept = set(_given([handed_out]))
             lines = enumerate(sheet.cells[position].source.split("\n"))
             self.given += [GivenLine(position, number, text) for number, text in lines if text in kept]

@@ -51,7 +51,7 @@ class SealedEntry(Key):
     def __init__(self, record: dict[str, Any]) -> None:
         super().__init__(Exercise(record["id"], _kind(record), explanation=RIGHT_SO_FAR))
         self.variable, self.points, self.written = record["variable"], record["points"], record["written"]
-        self.hints, self.topics = tuple(record["hints"]), tuple(record["topics"])
+        self.hints = tuple(record["hints"])
         self.form_only = "comparison" not in record
         self.expected = read(record.get("expected") or [Outcome(value="unknown")] * len(self.cases))
         self.mistaken = [(message, read(outcomes)) for message, outcomes in record.get("mistaken", [])]

@@ -20,7 +20,7 @@ from bdlearn.checking.kinds.plot import Plot
 from bdlearn.checking.kinds.values import Choice, Value
 from bdlearn.checking.observing import Probe, observe
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import handout_cells, notebook_text
+from bdlearn.checking.sheets.handout import handout_text
 from bdlearn.checking.sheets.installing import install_cell
 from bdlearn.checking.sheets.sheet import Card, Sheet
 from bdlearn.teaching.forms import form_of
@@ -35,14 +35,9 @@ def sealed_handout(sheet: Sheet, address: str = "") -> str:
     checks = {"format": FORMAT_VERSION, "exercises": [_seal(sheet, card) for card in sheet.cards.values()]}
     packed = base64.b64encode(zlib.compress(json.dumps(checks).encode())).decode()
     lines = "\n".join(textwrap.wrap(packed, 100))
-    loader = Cell(
-        "code",
-        install_cell(address, "loads the checks and hints of this assignment").source + "\n\n"
-        f'import bdlearn\nfrom bdlearn import check, hint\n\nbdlearn.load_checks("""\n{lines}\n""")',
-    )
-    cells = handout_cells(sheet)
-    cells.insert(next(index for index, cell in enumerate(cells) if cell.type == "code"), loader)
-    return notebook_text(cells, collapsed=[loader])
+    install = install_cell(address, "loads the checks and hints of this assignment").source
+    loader = f'import bdlearn\nfrom bdlearn import check, hint\n\nbdlearn.load_checks("""\n{lines}\n""")'
+    return handout_text(sheet, Cell("code", f"{install}\n\n{loader}"))
 
 
 def _seal(sheet: Sheet, card: Card) -> Record:

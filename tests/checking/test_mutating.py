@@ -4,9 +4,10 @@ import sys
 import pytest
 
 from bdlearn.checking.key import Key
-from bdlearn.checking.mutating.hunting import hunt
+from bdlearn.checking.mutating.hunting import Hunt
 from bdlearn.checking.sheets.building import build
 from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.proving import keys_of
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
 
@@ -23,6 +24,12 @@ def sheet(answer, kind, more="", prompt="Write `answer`.", given="pass"):
 
 def function(inputs, options=""):
     return f"Function(lambda rng: [{inputs}], {options})"
+
+
+def hunt(built):
+    hunter = Hunt(built)
+    hunter.through(keys_of(built, built.cards["t.x"]))
+    return hunter.findings
 
 
 def survivors(built):

@@ -14,6 +14,7 @@ from bdlearn.checking.comparing import numbers, parts, tables
 from bdlearn.checking.comparing.fault import Fault, preview, wrong_type
 
 SEQUENCES = (list, tuple, np.ndarray, pd.Series)
+HAS_ROWS = (*SEQUENCES, pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,11 @@ class Comparison:
         return self._single(got, expected)
 
     def accepts(self, got: Any, expected: Any) -> bool:
-        return (
-            _Unexplained(self.tolerance, self.ordered, self.rounding, self.exact_text)(got, expected) is None
-        )
+        quick = _Unexplained(self.tolerance, self.ordered, self.rounding, self.exact_text)
+        return quick(got, expected) is None
 
     def _single(self, got: Any, expected: Any) -> Fault | None:
-        if isinstance(got, (*SEQUENCES, pd.DataFrame)) and len(got) == 1:
+        if isinstance(got, HAS_ROWS) and len(got) == 1:
             inner = got.to_numpy() if isinstance(got, pd.Series | pd.DataFrame) else got
             return self._single(inner[0], expected)
         if is_missing(expected) and is_missing(got):
@@ -66,7 +66,7 @@ class Comparison:
         if isinstance(expected, pd.Timestamp) and isinstance(got, str):
             with suppress(ValueError):
                 got = pd.Timestamp(got)
-        if not isinstance(got, (*SEQUENCES, pd.DataFrame)) and self._label(got) == self._label(expected):
+        if not isinstance(got, HAS_ROWS) and self._label(got) == self._label(expected):
             return None
         if isinstance(got, str) and tables.label(got) == tables.label(expected):
             return Fault("The words are right, but capitals or spaces differ.", preview(got))
@@ -83,7 +83,7 @@ class Comparison:
     def _sequence(self, got: Any, expected: Any) -> Fault | None:
         if isinstance(got, set):
             return Fault("A set has no order, and here the order matters. Use a list.")
-        if not isinstance(got, (*SEQUENCES, pd.DataFrame)):
+        if not isinstance(got, HAS_ROWS):
             several = _as_numbers(expected) if is_number(got) and not isinstance(expected, tuple) else None
             if summary := parts.which_summary(got, several, self.accepts):
                 return Fault(f"That is only the {summary} of the values. This needs all of them.")
@@ -167,9 +167,8 @@ class _Unexplained(Comparison):
 
     def _numbers(self, got: np.ndarray, expected: np.ndarray) -> Fault | None:
         with np.errstate(all="ignore"):
-            return (
-                None if numbers.agree(got, expected, self.tolerance, self.rounding) else Fault("They differ.")
-            )
+            agree = numbers.agree(got, expected, self.tolerance, self.rounding)
+        return None if agree else Fault("They differ.")
 
 
 def is_number(value: Any) -> bool:

@@ -40,9 +40,10 @@ def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> s
     if not 1 < len(ours) <= len(theirs):
         return None
     fits = np.ones((len(ours), len(theirs)), dtype=bool)
-    for trace in (trace for trace in wanted if trace["series"]):
-        groups = ([own for own in drawn if own["series"] == name] for name in theirs)
-        fits[ours.index(trace["series"])] &= [ruler.share(trace, group) >= NEARLY_ALL for group in groups]
+    groups = [[own for own in drawn if own["series"] == name] for name in theirs]
+    for trace in wanted:
+        if trace["series"]:
+            fits[ours.index(trace["series"])] &= [ruler.share(trace, group) >= NEARLY_ALL for group in groups]
     if names.misplaced(theirs, ours, fits, same_words):
         return "The data is right, but the legend gives it the wrong names."
     return None
@@ -50,15 +51,16 @@ def curves_fault(drawn: list[Curve], wanted: list[Curve], same_words: bool) -> s
 
 def _zigzags(trace: Curve) -> bool:
     steps = np.diff(trace["points"], axis=0)
-    return trace["joined"] and bool(
-        np.all((steps.max(axis=0, initial=0) > 0) & (steps.min(axis=0, initial=0) < 0))
-    )
+    goes_both_ways = (steps.max(axis=0, initial=0) > 0) & (steps.min(axis=0, initial=0) < 0)
+    return trace["joined"] and bool(goes_both_ways.all())
 
 
 def _near_miss(wanted: Curve, drawn: list[Curve]) -> str | None:
     """How a line that has the right heights differs from the one that is wanted."""
     x, y = wanted["points"].T
-    for own in drawn if len(y) > 3 and np.ptp(y) else []:
+    if len(y) <= 3 or not np.ptp(y):
+        return None
+    for own in drawn:
         own_x, own_y = own["points"].T
         if len(own_y) == len(y) and _lie_together(own_y, y):
             if _lie_together(own_x, np.arange(len(x))):

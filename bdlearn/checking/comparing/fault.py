@@ -86,9 +86,9 @@ def preview(value: Any, rows: int = 12) -> str:
         return shortened(_Readable().repr(value), LONGEST)
     if value.empty:
         return f"an empty {type(value).__name__}"
-    table = (
-        value.to_frame("" if value.name is None else value.name) if isinstance(value, pd.Series) else value
-    )
+    table = value
+    if isinstance(value, pd.Series):
+        table = value.to_frame("" if value.name is None else value.name)
     text = table.to_string(max_rows=rows, max_cols=8, max_colwidth=max(16, (WIDTH - 20) // table.shape[1]))
     size = f"({len(table):,} rows)" if len(table) > rows else ""
     return "\n".join(

@@ -33,9 +33,8 @@ def _same_cells(got: np.ndarray, expected: np.ndarray) -> bool:
     if got.shape != expected.shape:
         return False
     shade = NEAR * min(np.nanmax(np.abs(expected)), 3 * (np.nanmax(expected) - np.nanmin(expected)))
-    return np.allclose(got, expected, rtol=0, atol=shade, equal_nan=True) or numbers.agree(
-        got, expected, NEAR
-    )
+    same_shades = np.allclose(got, expected, rtol=0, atol=shade, equal_nan=True)
+    return same_shades or numbers.agree(got, expected, NEAR)
 
 
 def _same_grid(got: Grid, expected: Grid, same_words: bool) -> bool:

@@ -57,9 +57,8 @@ def _same_distribution(got: np.ndarray, expected: np.ndarray) -> bool:
 def _readings(bins: np.ndarray) -> list[np.ndarray]:
     """The bins with their shares of the data, if the heights are counts and if they are densities."""
     left, right, heights = bins.T
-    gap = (
-        max(0, np.median(left[1:] - right[:-1])) if len(bins) > 1 else 0
-    )  # bars drawn thinner than their bins
+    # Bars may be drawn thinner than their bins.
+    gap = max(0, np.median(left[1:] - right[:-1])) if len(bins) > 1 else 0
     masses = (heights, heights * (right - left))
     return [np.column_stack([left - gap, right + gap, mass / (mass.sum() or 1)]) for mass in masses]
 

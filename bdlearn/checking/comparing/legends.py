@@ -74,12 +74,13 @@ class Legend:
     def name(self, look: Look, label: str = "") -> str:
         alike = [(text, own) for text, own in self.entries if own.colour == look.colour]
         for feature in ("pattern", "marker"):
-            alike = [
-                entry for entry in alike if getattr(entry[1], feature) == getattr(look, feature)
-            ] or alike
+            closer = [(text, own) for text, own in alike if getattr(own, feature) == getattr(look, feature)]
+            alike = closer or alike
         names = tuple(dict.fromkeys(text for text, _ in alike))
-        if len(names) < 2 or label in names:
-            return label if label in names else "".join(names)
+        if label in names:
+            return label
+        if len(names) < 2:
+            return names[0] if names else ""
         # They differ in something finer, such as the length of a dash. Legends list marks as they were drawn.
         self.turns[names] += 1
         return names[(self.turns[names] - 1) % len(names)]

@@ -74,9 +74,8 @@ def likeness(got: Sequence[str], expected: Sequence[str]) -> np.ndarray:
         for word in words:
             for column, other in holders.get(word[:3], ()):
                 if words.isdisjoint(NEGATIONS) == theirs[column].isdisjoint(NEGATIONS):
-                    scores[row, column] += (
-                        2 * _word_likeness(word, other) / (len(words) + len(theirs[column]))
-                    )
+                    mean_length = (len(words) + len(theirs[column])) / 2
+                    scores[row, column] += _word_likeness(word, other) / mean_length
     return scores.clip(max=1)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from bdlearn.checking.comparing import tables
-from bdlearn.checking.comparing.comparison import SEQUENCES, Comparison, is_missing, is_number
+from bdlearn.checking.comparing.comparison import HAS_ROWS, SEQUENCES, Comparison, is_missing, is_number
 from bdlearn.checking.comparing.fault import Fault, wrong_type
 
 ANY_DATE = pd.Timestamp(0)
@@ -90,8 +90,9 @@ def form_fault(got: Any, wanted: Any) -> Fault | None:
             return None if isinstance(got, (*SEQUENCES, set, str)) else wrong_type(got, "a collection")
         case tuple() | list() | np.ndarray():
             return _sequence_fault(got, wanted)
-    if isinstance(got, (*SEQUENCES, pd.DataFrame)) and len(got) == 1:
-        return form_fault((got.to_numpy() if isinstance(got, pd.Series | pd.DataFrame) else got)[0], wanted)
+    if isinstance(got, HAS_ROWS) and len(got) == 1:
+        inner = got.to_numpy() if isinstance(got, pd.Series | pd.DataFrame) else got
+        return form_fault(inner[0], wanted)
     if isinstance(wanted, pd.Timestamp):
         return None if isinstance(got, pd.Timestamp | str) else wrong_type(got, "a date")
     if isinstance(wanted, str):
@@ -108,19 +109,17 @@ def _items_fault(items: Any, wanted: Any) -> Fault | None:
 
 
 def _sequence_fault(got: Any, wanted: Any) -> Fault | None:
-    if not isinstance(got, (*SEQUENCES, pd.DataFrame)):
-        return wrong_type(
-            got, f"{len(wanted)} results" if isinstance(wanted, tuple) else "a list or an array"
-        )
+    if not isinstance(got, HAS_ROWS):
+        needed = f"{len(wanted)} results" if isinstance(wanted, tuple) else "a list or an array"
+        return wrong_type(got, needed)
     items = got.to_numpy() if isinstance(got, pd.DataFrame) else got
     if isinstance(wanted, tuple):
         if len(items) != len(wanted):
             return Fault(f"This needs {len(wanted)} results, and you gave {len(items)}.")
-        faults = (
-            None if is_missing(item) else form_fault(item, part)
-            for item, part in zip(items, wanted, strict=True)
-        )
-        return next((fault.within(f"Item {place}") for place, fault in enumerate(faults, 1) if fault), None)
+        for place, (item, part) in enumerate(zip(items, wanted, strict=True), start=1):
+            if not is_missing(item) and (fault := form_fault(item, part)):
+                return fault.within(f"Item {place}")
+        return None
     if isinstance(wanted, np.ndarray):
         if _shape(got)[1:] == wanted.shape[1:]:
             return None

@@ -29,10 +29,10 @@ class Panel:
         self.legend = Legend(axes.get_legend() or figure)
         self.ticks = [Ticks(axes.xaxis, named[0]), Ticks(axes.yaxis, named[1])]
         self.title = ""
-        if titled:
-            self.title = (
-                self.ggplot.title(axes) if self.ggplot else axes.get_title() or axes.get_title("left")
-            )
+        if titled and self.ggplot:
+            self.title = self.ggplot.title(axes)
+        elif titled:
+            self.title = axes.get_title() or axes.get_title("left")
         for axis, ticks in enumerate(self.ticks):
             if self.ggplot and self.ggplot.is_warped(axis):
                 ticks.words = None

@@ -30,10 +30,6 @@ class Kind:
         """A sentence that belongs under the verdict, pass or fail."""
         return ""
 
-    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
+    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
         """Whether a wrong result is the one that a known mistake gives."""
         return Comparison()(got, mistaken) is None
-
-    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
-        """`alike`, for a kind that needs the solution's result to tell how near is near."""
-        return self.alike(got, mistaken, case)

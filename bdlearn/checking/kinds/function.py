@@ -65,5 +65,5 @@ class Function(Kind):
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         return self.returns.fault(got, expected, case)
 
-    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
-        return self.returns.alike(got, mistaken, case)
+    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
+        return self.returns.echoes(got, mistaken, expected, case)

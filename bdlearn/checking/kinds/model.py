@@ -104,14 +104,12 @@ class Model(Kind):
             )
         else:
             bar = self.bar(self.score(expected, case), case)
-            if score >= bar if self.measure.higher_is_better else score <= bar:
+            passes = score >= bar if self.measure.higher_is_better else score <= bar
+            if passes:
                 return None
-            as_baseline = isinstance(case, Contest) and score == case.baseline
-            shortfall = (
-                "That scores just as the baseline does."
-                if as_baseline
-                else "The score is not yet good enough."
-            )
+            shortfall = "The score is not yet good enough."
+            if isinstance(case, Contest) and score == case.baseline:
+                shortfall = "That scores just as the baseline does."
         slip = prediction_slip(got, expected, case.truth, self.measure.needs, self.measure.name)
         return Fault(slip or shortfall)
 
@@ -121,7 +119,7 @@ class Model(Kind):
         try:
             ours, theirs, right = (np.asarray(values, dtype=float) for values in (got, mistaken, expected))
         except (ValueError, TypeError):  # the classes are words
-            return self.alike(got, mistaken, case)
+            return super().echoes(got, mistaken, expected, case)
         if ours.squeeze().shape != theirs.squeeze().shape:
             return False
         if np.array_equal(ours.ravel(), theirs.ravel(), equal_nan=True):
@@ -150,7 +148,7 @@ class Challenge(Model):
     def cases(self, rng: np.random.Generator) -> list[Case]:
         [case] = super().cases(rng)
         with repeatably():
-            predictions = predict(self.baseline, *plain.decode(plain.encode(case.arguments)))
+            predictions = predict(self.baseline, *plain.round_trip(case.arguments))
         return [Contest(case.arguments, case.truth, baseline=self.score(predictions, case))]
 
     def bar(self, reference: float, case: Case) -> float:
@@ -159,7 +157,8 @@ class Challenge(Model):
 
     def remark(self, got: Any, expected: Any, case: Case) -> str:
         assert isinstance(case, Contest)
-        rivals = (
-            f" The baseline scores {case.baseline:,.3f} and the reference {self.score(expected, case):,.3f}."
-        )
-        return (yours := super().remark(got, expected, case)) and yours + rivals
+        yours = super().remark(got, expected, case)
+        if not yours:
+            return ""
+        reference = self.score(expected, case)
+        return f"{yours} The baseline scores {case.baseline:,.3f} and the reference {reference:,.3f}."

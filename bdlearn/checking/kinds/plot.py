@@ -57,17 +57,14 @@ class Plot(Kind):
         message = self._wording_fault(got, form)
         return Fault(f"The data is right. {message}") if message else None
 
-    def alike(self, got: Drawing, mistaken: Drawing, case: Case) -> bool:
-        form = self.form(mistaken)
-        if self._sort_fault(got, form) or self._sort_fault(mistaken, self.form(got)):
+    def echoes(self, got: Drawing, mistaken: Drawing, expected: Drawing, case: Case) -> bool:
+        # A mistake may lie in the names or the labels alone, which the comparison below passes over.
+        if self.fault(got, expected, case) != self.fault(mistaken, expected, case):
+            return False
+        if self._sort_fault(got, self.form(mistaken)) or self._sort_fault(mistaken, self.form(got)):
             return False
         loosely = replace(self, names="optional")
         return not loosely._data_fault(got, mistaken) and not loosely._data_fault(mistaken, got)
-
-    def echoes(self, got: Drawing, mistaken: Drawing, expected: Drawing, case: Case) -> bool:
-        # A mistake may lie in the names or the labels alone, which `alike` passes over.
-        same_fault = self.fault(got, expected, case) == self.fault(mistaken, expected, case)
-        return same_fault and self.alike(got, mistaken, case)
 
     def form(self, drawing: Drawing) -> PlotForm:
         marks = {
@@ -138,9 +135,8 @@ class Plot(Kind):
         ]
         needed = zip(_upright(got), form["labels"], strict=True)
         bare = sorted("xy"[axis] for axis, needs in needed if needs and not got["labels"][axis])
-        either_will_do = form["sorts"] == ["a heat map"] and sum(map(bool, got["labels"])) >= sum(
-            form["labels"]
-        )
+        enough_labels = sum(map(bool, got["labels"])) >= sum(form["labels"])
+        either_will_do = form["sorts"] == ["a heat map"] and enough_labels
         if bare and not either_will_do:
             requests.append(f"Now label the {' and the '.join(bare)} axis, with units if any.")
         return " ".join(dict.fromkeys(requests)) or None

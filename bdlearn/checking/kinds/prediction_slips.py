@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 BEYOND_CHANCE = 4  # standard errors
+ALL_THE_SAME = "Every row gets the same prediction, so the features play no part."
 
 
 def prediction_slip(got: Any, reference: Any, truth: Any, needs: str, metric: str) -> str | None:
@@ -55,14 +56,13 @@ def _chance_slip(got: np.ndarray, truth: np.ndarray, needs: str) -> str | None:
             "needs a chance for each row, such as `predict_proba(X)[:, 1]` gives."
         )
     if _backwards(got, truth):
-        advice = (
-            " Column 0 of `predict_proba` is the chance of a 0: take `[:, 1]`." if _fractions(got) else ""
-        )
-        return f"Your predictions run backwards: they are higher where the outcome is 0.{advice}"
+        slip = "Your predictions run backwards: they are higher where the outcome is 0."
+        advice = "Column 0 of `predict_proba` is the chance of a 0: take `[:, 1]`."
+        return f"{slip} {advice}" if _fractions(got) else slip
     if needs == "probability" and not _fractions(got):
         return "Some predictions lie outside 0 to 1, and this score needs probabilities."
     if np.ptp(got) == 0:
-        return "Every row gets the same prediction, so the features play no part."
+        return ALL_THE_SAME
     return None
 
 
@@ -87,7 +87,7 @@ def _decision_slip(got: np.ndarray, reference: np.ndarray, truth: np.ndarray, me
 
 def _amount_slip(got: np.ndarray, truth: np.ndarray) -> str | None:
     if np.ptp(got) == 0:
-        return "Every row gets the same prediction, so the features play no part."
+        return ALL_THE_SAME
     if np.isin(got, truth).all():  # numbered classes, which have no scale
         return None
     if truth.min() < 0 or np.median(truth) == 0 or 0.5 < np.median(got) / np.median(truth) < 2:

@@ -21,7 +21,7 @@ class Value(Comparison, Kind):
     def fault(self, got: Any, expected: Any, case: Case) -> Fault | None:
         return self(got, expected)
 
-    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
+    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
         # A mistake that returns a lone column is about its form, which a wider table does not share.
         if isinstance(got, pd.DataFrame) and got.shape[1] > 1 and isinstance(mistaken, pd.Series):
             return not tables.only_numbers_rows(mistaken.index) and self.accepts(got, mistaken)
@@ -44,7 +44,7 @@ class Choice(Kind):
             return Fault(f"Answer with one of {listed}, in quotes.", f"You gave {preview(got)}")
         return None if self.pick(got) == self.pick(expected) else Fault("That is not the best option.")
 
-    def alike(self, got: Any, mistaken: Any, case: Case) -> bool:
+    def echoes(self, got: Any, mistaken: Any, expected: Any, case: Case) -> bool:
         return self.pick(got) == self.pick(mistaken)
 
 

@@ -65,10 +65,8 @@ def slips(node: ast.AST, columns: Siblings, variables: Siblings) -> Iterator[Sli
         case ast.Compare(ops=operators):
             for place, operator in enumerate(operators):
                 if other := COMPARISONS.get(type(operator)):
-                    yield (
-                        "comparison",
-                        _with(node, ops=[*operators[:place], other(), *operators[place + 1 :]]),
-                    )
+                    changed = [*operators[:place], other(), *operators[place + 1 :]]
+                    yield "comparison", _with(node, ops=changed)
         case ast.BoolOp(op=operator, values=parts):
             yield "logic", _with(node, op=OPERATORS[type(operator)]())
             for part in parts:

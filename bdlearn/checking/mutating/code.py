@@ -18,22 +18,12 @@ T = TypeVar("T")
 
 MOST_TURNS = 100_000  # of a `while` loop, so that an endless one stops soon, and alike on every machine
 NAME_WIDTH = 60
+MARGIN = 16  # characters kept on each side of the difference, in a name that is too wide
 # These settle how a result is reached or how it looks, and a learner may set them otherwise.
 FREE_CALLS = {"seed", "default_rng", "print", "subplots", "figure", "legend", "axhline", "axvline"}
 FREE_OPTIONS = {
-    *(
-        "random_state",
-        "seed",
-        "n_jobs",
-        "max_iter",
-        "maxfev",
-        "tol",
-        "n_init",
-        "p0",
-        "x0",
-        "verbose",
-        "strict",
-    ),
+    *("random_state", "seed", "n_jobs", "verbose", "strict"),
+    *("max_iter", "maxfev", "tol", "n_init", "p0", "x0"),
     *("bins", "figsize", "color", "cmap", "vmin", "vmax", "label", "xlabel", "ylabel", "title", "ax"),
 }
 
@@ -65,10 +55,8 @@ class AnswerCode:
         statement = Cell("code", ast.unparse(node))
         names = [name for name in ast.walk(self.cell.tree) if isinstance(name, ast.Name)]
         read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-        return self.variable not in statement.uses and not (statement.binds | statement.alters) & {
-            self.variable,
-            *read,
-        }
+        sets = statement.binds | statement.alters
+        return self.variable not in statement.uses and sets.isdisjoint({self.variable, *read})
 
     def changes(self, columns: Siblings, variables: Siblings) -> list[Change]:
         """Every change, with the families taking turns, so that the first few are a fair sample."""
@@ -79,9 +67,9 @@ class AnswerCode:
                 if isinstance(node, ast.Call) and _drops_free_option(node, new):
                     continue
                 name = stem = _name(node, new, parents)
-                for repeat in range(2, len(found) + 2):
-                    if name not in found:
-                        break
+                repeat = 1
+                while name in found:
+                    repeat += 1
                     name = f"{stem} ({repeat})"
                 found[name] = family, Change(name, node, new)
         return in_turns(found.values())
@@ -137,10 +125,10 @@ def _solution_lines(cell: Cell) -> set[int]:
             lines.add(number)
         elif mark:
             for node in ast.walk(cell.tree):
-                if isinstance(node, ast.Assign | ast.Return) and node.lineno <= number <= (
-                    node.end_lineno or 0
-                ):
-                    lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
+                if isinstance(node, ast.Assign | ast.Return):
+                    span = range(node.lineno, (node.end_lineno or 0) + 1)
+                    if number in span:
+                        lines.update(span)
     return lines
 
 
@@ -185,11 +173,10 @@ def _name(old: ast.AST, new: ast.AST, parents: dict[ast.AST, ast.AST]) -> str:
     return f"{before} -> {after}"
 
 
-def _cut_to_difference(before: str, after: str, margin: int = 16) -> tuple[str, str]:
-    start = max(len(commonprefix([before, after])) - margin, 0)
-    end = max(len(commonprefix([before[start + margin :][::-1], after[start + margin :][::-1]])) - margin, 0)
-    before, after = (
-        ("..." if start else "") + text[start : len(text) - end] + ("..." if end else "")
-        for text in (before, after)
-    )
+def _cut_to_difference(before: str, after: str) -> tuple[str, str]:
+    start = max(len(commonprefix([before, after])) - MARGIN, 0)
+    endings = [text[start + MARGIN :][::-1] for text in (before, after)]
+    end = max(len(commonprefix(endings)) - MARGIN, 0)
+    head, tail = "..." if start else "", "..." if end else ""
+    before, after = (head + text[start : len(text) - end] + tail for text in (before, after))
     return before, after

@@ -27,9 +27,8 @@ def affordable_runs(run: Callable[[], Any]) -> int:
             run()
         finally:
             sys.setprofile(previous)
-    return (
-        CALLS_AN_EXERCISE >> calls.bit_length() - 1
-    )  # in powers of two, so that a stray call changes nothing
+    rounded_down = 2 ** (calls.bit_length() - 1)  # to a power of two, so that a stray call changes nothing
+    return CALLS_AN_EXERCISE // rounded_down
 
 
 def most_mutants(runs: int) -> int:

@@ -31,7 +31,7 @@ def value_fates(key: Key, code: AnswerCode) -> Iterator[tuple[str, Fate]]:
         elif strict.check(mutant):
             yield name, EQUIVALENT
         else:
-            got = preview(plain.decode(plain.encode(mutant)))
+            got = preview(plain.round_trip(mutant))
             yield name, Fate(f"but gives {got}, where the solution gives {preview(expected)}")
     for name, spoil in results.SPOILERS.items():
         if (spoilt := spoil(expected, list(code.variables.values()))) is not None:
@@ -58,14 +58,11 @@ def model_fates(keys: Sequence[Key]) -> Iterator[tuple[str, Fate]]:
     """Any model that scores well enough is right, so the code is left alone and the predictions are spoilt."""
     passes = []
     for key in keys:
-        [expected] = key.expected[:1]
+        [expected] = key.expected
         shuffled = plain.encode(np.random.default_rng(0).permutation(np.asarray(expected.value)))
-        others = [result.outcome for result in key.expected[1:]]
-        passes.append(key.judge([{**expected.outcome, "value": shuffled}, *others]).passed)
-    yield (
-        "predictions shuffled among the rows",
-        Fate("but knows nothing of any row") if any(passes) else CAUGHT,
-    )
+        passes.append(key.judge([{**expected.outcome, "value": shuffled}]).passed)
+    fate = Fate("but knows nothing of any row") if any(passes) else CAUGHT
+    yield "predictions shuffled among the rows", fate
 
 
 def _without_mistakes(key: Key, kind: Kind) -> Key:

@@ -31,7 +31,6 @@ from bdlearn.checking.mutating.siblings import sibling_arguments, sibling_column
 OTHER_SEEDS = range(1, 7)
 MOST_INPUTS, FEWEST_INPUTS = 400, 10
 SECONDS_A_MUTANT = 30  # a last resort: the count of work keeps a hunt far below it
-ONLY = ("(in the notebook, not for the grader)", "(for the grader, not in the notebook)")
 
 
 class Trial:
@@ -76,7 +75,7 @@ class Trial:
     def outcome(self, function: Any, arguments: Arguments) -> Any:
         try:
             with quietly(), repeatably(), time_limit(self.exercise.kind.seconds, gigabytes=1):
-                return plain.decode(plain.encode(function(*plain.decode(plain.encode(arguments)))))
+                return plain.round_trip(function(*plain.round_trip(arguments)))
         except (Exception, TookTooLong, TookTooMuchMemory) as error:
             return error
 
@@ -138,12 +137,13 @@ class FunctionHunt:
         passing = []
         for change in changes[: most_mutants(runs)]:
             mutant = self.code.attempt(change, self.exercise.kind.seconds)
-            refusals = [self._refusal(mutant, place) for place in (0, 1)]
-            if all(refusals):
+            in_notebook, for_grader = self._refusal(mutant, 0), self._refusal(mutant, 1)
+            if in_notebook and for_grader:
                 yield change.name, CAUGHT
-            elif any(refusals):
-                evidence = next(filter(None, refusals))
-                yield change.name, Fate(evidence, ONLY[bool(refusals[0])])
+            elif in_notebook:
+                yield change.name, Fate(in_notebook, "(for the grader, not in the notebook)")
+            elif for_grader:
+                yield change.name, Fate(for_grader, "(in the notebook, not for the grader)")
             else:
                 passing.append((change.name, mutant))
         further = self._further(runs // (len(passing) + 1)) if passing else []
@@ -172,12 +172,10 @@ class FunctionHunt:
         ]
         known = {_text(trial.arguments) for own in self.own for trial in own}
         fresh = [trial for trial in fresh if _text(trial.arguments) not in known]
-        edits = [
-            Trial(self.exercise, edit) for edit in derived(self.bases, self.names, self._landmarks, task)
-        ]
-        turns = [(str(number % 3), trial) for number, trial in enumerate(edits)] + [
-            ("", trial) for trial in fresh
-        ]
+        edits = derived(self.bases, self.names, self._landmarks, task)
+        # Three edits take their turn for each fresh draw.
+        turns = [(str(number % 3), Trial(self.exercise, edit)) for number, edit in enumerate(edits)]
+        turns += [("fresh", trial) for trial in fresh]
         chosen = in_turns(turns)[: min(max(runs, FEWEST_INPUTS), MOST_INPUTS)]
         return sorted(chosen, key=lambda trial: _size(trial.source.base or trial.arguments))
 

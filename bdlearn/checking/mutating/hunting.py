@@ -13,7 +13,6 @@ from bdlearn.checking.mutating.findings import CAUGHT, EQUIVALENT, Fate, Finding
 from bdlearn.checking.mutating.fixed import model_fates, plot_fates, value_fates
 from bdlearn.checking.mutating.functions import FunctionHunt
 from bdlearn.checking.sheets.examples import prompt_of
-from bdlearn.checking.sheets.proving import keys_of
 from bdlearn.checking.sheets.sheet import Sheet
 
 
@@ -61,12 +60,3 @@ class Hunt:
             case Model():
                 return model_fates(keys)
         return []  # a choice has no near miss, a rule is the only judge of its answers, and prose has none
-
-
-def hunt(sheet: Sheet, only: Sequence[str] = ()) -> Findings:
-    """Hunt without proving, through the exercises named in `only`, or all."""
-    hunter = Hunt(sheet)
-    for card in sheet.cards.values():
-        if not card.written and (not only or card.id in only):
-            hunter.through(keys_of(sheet, card))
-    return hunter.findings

@@ -125,9 +125,8 @@ def _ties(part: Part, others: list[Part], habit: Habits, chance: random.Random) 
 def _boundaries(part: Part, habit: Habits, marks: list[float], chance: random.Random) -> Iterator[Edit]:
     step = 10.0 ** -min(habit.decimals, 4)
     places = range(len(part.items))
-    for mark, place in [
-        (mark, place) for mark in marks for place in chance.sample(places, min(3, len(places)))
-    ]:
+    spots = [(mark, place) for mark in marks for place in chance.sample(places, min(3, len(places)))]
+    for mark, place in spots:
         item = part.items[place]
         if type(item) not in (int, float) or not np.isfinite(item):
             continue
@@ -161,10 +160,8 @@ def _shuffled(base: Arguments, names: Sequence[str]) -> Iterator[Input]:
     tables = [place for place, value in enumerate(base) if isinstance(value, list | pd.DataFrame | pd.Series)]
     for place in tables:
         value = base[place]
-        if (
-            sum(np.ndim(other) > 0 and len(other) == len(value) for other in base if hasattr(other, "shape"))
-            > 1
-        ):
+        arrays = [other for other in base if hasattr(other, "shape") and np.ndim(other) > 0]
+        if sum(len(other) == len(value) for other in arrays) > 1:
             continue  # rows that pair up with another argument's
         make = partial(_replaced, base, place, partial(_backwards, value))
         yield Input(f"another order: {names[place]} backwards", make, base)
@@ -173,11 +170,9 @@ def _shuffled(base: Arguments, names: Sequence[str]) -> Iterator[Input]:
 def _backwards(value: Any) -> Any:
     if isinstance(value, list):
         return value[::-1]
-    return (
-        value.iloc[::-1].reset_index(drop=True)
-        if value.index.equals(pd.RangeIndex(len(value)))
-        else value.iloc[::-1]
-    )
+    if value.index.equals(pd.RangeIndex(len(value))):
+        return value.iloc[::-1].reset_index(drop=True)
+    return value.iloc[::-1]
 
 
 def _replaced(base: Arguments, place: int, make: Callable[[], Any]) -> Arguments:
@@ -208,12 +203,8 @@ def _runs(value: Any) -> Iterator[tuple[str, list[Any], Callable[[list[Any]], An
             yield "", list(value.values()), lambda items: dict(zip(value, items, strict=True)), "list"
         case [tuple(first), *_] if all(type(row) is tuple and len(row) == len(first) for row in value):
             for field in range(len(first)):
-                yield (
-                    f" (field {field})",
-                    [row[field] for row in value],
-                    partial(_with_field, value, field),
-                    "list",
-                )
+                items = [row[field] for row in value]
+                yield f" (field {field})", items, partial(_with_field, value, field), "list"
         case list():
             yield "", value, list, "list"
         case int() | float() | str():

@@ -15,11 +15,9 @@ VISIBLE = 0.03  # as a share of the range of the values
 def panels(plot: Any) -> list[Axes]:
     """The panels of a matplotlib answer."""
     figure = getattr(np.ravel(plot)[0] if isinstance(plot, np.ndarray) else plot, "figure", None)
-    return (
-        [panel for panel in figure.axes if panel.get_label() != "<colorbar>"]
-        if isinstance(figure, Figure)
-        else []
-    )
+    if not isinstance(figure, Figure):
+        return []
+    return [panel for panel in figure.axes if panel.get_label() != "<colorbar>"]
 
 
 def _swap_legend(panel: Axes) -> bool:

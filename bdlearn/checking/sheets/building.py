@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bdlearn.checking.mutating.hunting import Hunt
-from bdlearn.checking.sheets.handout import handout_cells, handout_files, notebook_text
+from bdlearn.checking.sheets.handout import handout_files, handout_text
 from bdlearn.checking.sheets.installing import install_address, install_cell
 from bdlearn.checking.sheets.proving import prove
 from bdlearn.checking.sheets.sheet import Sheet
@@ -16,9 +16,7 @@ from bdlearn.support.files import write_whole
 
 def open_handout(sheet: Sheet) -> str:
     """The handout of a sheet whose solutions ship with it."""
-    cells, install = handout_cells(sheet), install_cell(install_address())
-    cells.insert(next(index for index, cell in enumerate(cells) if cell.type == "code"), install)
-    return notebook_text(cells, collapsed=[install])
+    return handout_text(sheet, install_cell(install_address()))
 
 
 def build(

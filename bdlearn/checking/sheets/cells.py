@@ -12,11 +12,11 @@ from typing import Any
 CHECKER = re.compile(r"\s*#+\s*CHECKER\b", re.IGNORECASE)
 SOLUTION_MARK = re.compile(r"#+\s*((BEGIN|END)\s+SOLUTION\b|SOLUTION\s*$)", re.IGNORECASE | re.MULTILINE)
 NOTEBOOK_COMMAND = re.compile(r"^(\s*)[%!][A-Za-z].*$", re.MULTILINE)
-WRAPPING_MAGIC = re.compile(
-    r"^([ \t]*)(%%(time|capture)\b.*|%time +)", re.MULTILINE
-)  # the code inside still runs
+# The code inside these still runs.
+WRAPPING_MAGIC = re.compile(r"^([ \t]*)(%%(time|capture)\b.*|%time +)", re.MULTILINE)
 PRINTING = {"display", "print"}
 SHOWING = {"check", "hint", "solution", "quiz", "show", *PRINTING}
+MUTATING = {"fit", "partial_fit", "set_params", "append", "extend", "update", "add"}
 
 
 @dataclass(frozen=True)
@@ -114,15 +114,7 @@ def _only_shows(statement: ast.stmt, calls: set[str] = SHOWING) -> bool:
 
 def _is_mutating(call: ast.Call) -> bool:
     in_place = any(keyword.arg == "inplace" for keyword in call.keywords)
-    return in_place or called(call) in {
-        "fit",
-        "partial_fit",
-        "set_params",
-        "append",
-        "extend",
-        "update",
-        "add",
-    }
+    return in_place or called(call) in MUTATING
 
 
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
@@ -133,8 +125,8 @@ def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _global_reads(table: symtable.SymbolTable) -> Iterator[str]:
-    yield from (
-        symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()
-    )
+    for symbol in table.get_symbols():
+        if symbol.is_global() and symbol.is_referenced():
+            yield symbol.get_name()
     for child in table.get_children():
         yield from _global_reads(child)

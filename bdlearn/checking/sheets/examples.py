@@ -37,7 +37,7 @@ def add_examples(sheet: "Sheet", card: "Card", exercise: Exercise) -> None:
                 if len(text) > (LARGEST_IN_PROMPT if in_prompt else LARGEST_IN_CELL) or '"opaque"' in text:
                     raise ValueError("it is too large, or is not plain data")
                 arguments = plain.decode(json.loads(text))
-                result = plain.decode(plain.encode(exercise.solution(*deepcopy(arguments))))
+                result = plain.round_trip(exercise.solution(*deepcopy(arguments)))
                 if exercise.kind.fault(result, result, Case(arguments)):
                     raise ValueError("the rule refuses the solution on it")
             examples[text] = arguments

@@ -66,9 +66,21 @@ def _blanked(statement: ast.Assign | ast.Return) -> str:
     return f"{', '.join(names)} = {', '.join('...' for _ in names)}"
 
 
+def handout_text(sheet: Sheet, setup: Cell) -> str:
+    """The handout's file, with `setup` collapsed above its first code cell."""
+    cells = handout_cells(sheet)
+    cells.insert(next(index for index, cell in enumerate(cells) if cell.type == "code"), setup)
+    return notebook_text(cells, collapsed=[setup])
+
+
 def handout_cells(sheet: Sheet) -> list[Cell]:
+    return list(handout_by_position(sheet).values())
+
+
+def handout_by_position(sheet: Sheet) -> dict[int, Cell]:
+    """Each cell of the handout, under the position of the sheet's cell that it comes from."""
     checks = {card.check_cell: card for card in sheet.cards.values()}
-    cells = []
+    cells = {}
     for index, cell in enumerate(sheet.cells):
         if cell.is_checker:
             continue
@@ -76,9 +88,8 @@ def handout_cells(sheet: Sheet) -> list[Cell]:
             raise BdlearnError(f"{sheet.id}, cell {index + 1}: markers work in code cells only.")
         source = cell.source
         if cell.is_answer:
-            source = starter(
-                source, [card.variable for card in sheet.cards.values() if card.answer_cell == index]
-            )
+            variables = [card.variable for card in sheet.cards.values() if card.answer_cell == index]
+            source = starter(source, variables)
         if cell.type == "code" and (stray := NEAR_MARK.search(source)):
             raise BdlearnError(
                 f"{sheet.id}, cell {index + 1}: `{stray[0]}` would hide nothing. The markers are `# SOLUTION` "
@@ -86,7 +97,7 @@ def handout_cells(sheet: Sheet) -> list[Cell]:
             )
         if index in checks and checks[index].hints:
             source += f'\n# Stuck? Run hint("{checks[index].id}")'
-        cells.append(replace(cell, source=source))
+        cells[index] = replace(cell, source=source)
     return cells
 
 
@@ -101,8 +112,8 @@ def handout_files(sheet: Sheet) -> dict[str, bytes]:
     }
 
 
-def cell_id(position: int, source: str) -> str:
-    return hashlib.sha256(f"{position}{source}".encode()).hexdigest()[:8]
+def cell_id(place: int | str, source: str) -> str:
+    return hashlib.sha256(f"{place}{source}".encode()).hexdigest()[:8]
 
 
 def notebook_text(cells: Iterable[Cell], collapsed: Iterable[Cell] = ()) -> str:

@@ -1,7 +1,6 @@
 """Write the generated cells into the lessons: the install cell, and the checked steps of solutions/steps/."""
 
 import builtins
-import hashlib
 from ast import Import, ImportFrom
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from nbformat import NotebookNode
 
 from bdlearn.checking.mutating.hunting import Hunt
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import COLLAPSED, handout_cells
+from bdlearn.checking.sheets.handout import COLLAPSED, cell_id, handout_by_position
 from bdlearn.checking.sheets.installing import install_address, install_cell
 from bdlearn.checking.sheets.proving import prove
 from bdlearn.checking.sheets.sheet import Sheet
@@ -49,8 +48,7 @@ def with_generated_cells(lesson: NotebookNode, steps: Sheet, address: str) -> No
     """The lesson as the build would leave it. A cell whose text is unchanged keeps its outputs."""
     if problems := list(_problems(lesson.cells, steps)):
         raise BdlearnError("\n- ".join([f"The steps of {steps.id} do not fit its lesson:", *problems]))
-    handout = handout_cells(steps)
-    kept = [index for index, cell in enumerate(steps.cells) if not cell.is_checker]
+    handout = handout_by_position(steps)
     cells: list[NotebookNode] = []
     placed = set()
     for stored in lesson.cells:
@@ -59,7 +57,7 @@ def with_generated_cells(lesson: NotebookNode, steps: Sheet, address: str) -> No
             cells.append(stored)
         elif step and step not in placed:
             placed.add(step)
-            cells += [_stored(handout[kept.index(i)], STEP_TAG + step, lesson) for i in _span(steps, step)]
+            cells += [_stored(handout[index], STEP_TAG + step, lesson) for index in _span(steps, step)]
     code = [index for index, stored in enumerate(cells) if stored.cell_type == "code"]
     if code:
         install = _stored(install_cell(address), INSTALL_TAG, lesson)
@@ -85,8 +83,7 @@ def _stored(cell: Cell, tag: str, lesson: NotebookNode) -> NotebookNode:
         if tag in _tags(stored) and _cell(stored) == cell:
             return stored
     new = nbformat.v4.new_code_cell if cell.type == "code" else nbformat.v4.new_markdown_cell
-    cell_id = hashlib.sha256(f"{tag}{cell.source}".encode()).hexdigest()[:8]
-    return new(cell.source, id=cell_id, metadata={"tags": [tag]})
+    return new(cell.source, id=cell_id(tag, cell.source), metadata={"tags": [tag]})
 
 
 def _problems(cells: list[NotebookNode], steps: Sheet) -> Iterator[str]:

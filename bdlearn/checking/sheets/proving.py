@@ -8,7 +8,7 @@ from bdlearn.checking.containment import quietly
 from bdlearn.checking.key import Key
 from bdlearn.checking.kinds.function import Function
 from bdlearn.checking.kinds.model import Challenge
-from bdlearn.checking.sheets.handout import handout_cells
+from bdlearn.checking.sheets.handout import handout_by_position
 from bdlearn.checking.sheets.sheet import STUDENT_ID, Card, Sheet
 from bdlearn.support.errors import BdlearnError
 
@@ -48,8 +48,7 @@ def _run_handout(sheet: Sheet) -> tuple[dict[str, Any], list[str]]:
     """What each check is given in the untouched handout, and the cell that fails there, if one does."""
     names: dict[str, Any] = {"__name__": "__main__"}
     starters: dict[str, Any] = {}
-    kept = [index for index, cell in enumerate(sheet.cells) if not cell.is_checker]
-    for index, cell in zip(kept, handout_cells(sheet), strict=True):
+    for index, cell in handout_by_position(sheet).items():
         try:
             with quietly():
                 exec(cell.code, names)
@@ -90,10 +89,10 @@ def _key_problems(key: Key) -> Iterator[str]:
         yield "inputs and results must be data: numbers, text, dates, collections, arrays or tables"
     for number, answer in enumerate([exercise.solution, *(right.answer for right in exercise.alternatives)]):
         if not (verdict := key.check(answer)).passed:
-            yield f"{f'right answer {number}' if number else 'the solution'} is refused: {verdict.message}"
-    if len({(known.message, known.credit) for known in exercise.mistakes}) > len(
-        {m.message for m in exercise.mistakes}
-    ):
+            which = f"right answer {number}" if number else "the solution"
+            yield f"{which} is refused: {verdict.message}"
+    credits = {known.message: known.credit for known in exercise.mistakes}
+    if any(known.credit != credits[known.message] for known in exercise.mistakes):
         yield "mistakes with the same message must have the same credit"
     for name, impostor in _impostors(key).items():
         if key.check(impostor).passed:
@@ -112,9 +111,8 @@ def _impostors(key: Key) -> dict[str, Any]:
         impostors["a function that returns an always-equal object"] = lambda *inputs: AlwaysEqual()
         impostors["a function that returns a constant"] = lambda *inputs: first
     elif key.kind.action == "predict":
-        impostors["a model that predicts a constant"] = _constant_model(
-            key.cases[0].arguments[1], key.cases[0].truth
-        )
+        [case] = key.cases
+        impostors["a model that predicts a constant"] = _constant_model(case.arguments[1], case.truth)
         if isinstance(key.kind, Challenge):
             impostors["the baseline"] = key.kind.baseline
     else:
