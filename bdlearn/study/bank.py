@@ -33,8 +33,10 @@ def read_questions(path: Path) -> list[Question]:
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise BdlearnError(f"{path.name} is not valid TOML in UTF-8: {error}") from None
-    questions = []
-    for number, entry in enumerate(data.get("question", []), start=1):
+    entries, questions = data.get("question", []), []
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise BdlearnError(f"{path.name}: each question must start with [[question]].")
+    for number, entry in enumerate(entries, start=1):
         try:
             questions.append(_question(entry, path.stem, data.get("vignettes", {})))
         except Exception as error:  # a slip in a hand-written file or one of its formulas

@@ -39,10 +39,7 @@ def find_questions(name: str, root: Path | None) -> tuple[str, list[Question]]:
         found = found or [stem for stem in files if stem.lower().startswith(padded)]
         if len(found) != 1:
             raise BdlearnError(f"{name!r} does not pick out one question file. They are: {', '.join(files)}.")
-        try:
-            title, questions = found[0], read_questions(files[found[0]])
-        except (AttributeError, TypeError):
-            raise BdlearnError(f"{found[0]}.toml: each question must start with [[question]].") from None
+        title, questions = found[0], read_questions(files[found[0]])
     if not questions:
         raise BdlearnError(f"{name} has no quiz questions.")
     [(commonest, count)] = Counter(question.id for question in questions).most_common(1)
