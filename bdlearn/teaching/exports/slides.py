@@ -25,7 +25,7 @@ FORMATS = ["image/png", "image/jpeg", "image/svg+xml", "text/html", "text/latex"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 UNSHOWN = """script, style, iframe, link, meta, base, object, embed, video, audio, img:not([src^="data:"]),
     .output_stderr, [style*="opacity:0"]"""
-IMPORTS = re.compile(r"^(from \S+ import (\([^)]*\)|.*)|import .*|%.*)$", re.MULTILINE)
+IMPORTS = re.compile(r"^(from \S+ import (\([^)]*\)|.*)|import .*|%.*|needs\(.*)$", re.MULTILINE)
 # In a paragraph on collapsed cells, the sentences that tell a reader how to work through the notebook.
 ON_READING = re.compile(r"collapsed|\bbreak\b|sittings|[Rr]un (them|the)\b|be run|hint|draw")
 LONG_OUTPUT = 30  # lines
