@@ -95,6 +95,7 @@ def build(options: argparse.Namespace) -> None:
     from bdlearn.checking.sheets import building
     from bdlearn.checking.sheets.installing import install_address
     from bdlearn.checking.sheets.lessons import build_lessons
+    from bdlearn.data.news import NEWS_MODULE, find_corpus
     from bdlearn.grading.rehearsal import rehearse
     from bdlearn.teaching.assignments import load_assignments, write_in_borrowed
     from bdlearn.teaching.editions import record_handouts
@@ -102,7 +103,11 @@ def build(options: argparse.Namespace) -> None:
 
     root = options.course.resolve()
     if root == course.ROOT:
-        building.build(catalogue.built_in_sheets(), root / "exercises", options.only)
+        sheets = catalogue.built_in_sheets()
+        if not options.only and not find_corpus():
+            print(f"{NEWS_MODULE}: skipped, as the Reuters corpus is not here. `--only 20` downloads it.")
+            sheets = [sheet for sheet in sheets if sheet.id != NEWS_MODULE]
+        building.build(sheets, root / "exercises", options.only)
         build_lessons(root, options.only)
     else:
         for path in write_in_borrowed(root):

@@ -8,6 +8,7 @@ from bdlearn.data.listening import simulate_listening
 from bdlearn.data.markets import load_bond_yields, load_core_cpi, load_market_returns, load_sp500_index
 from bdlearn.data.mortgages import load_mortgage_decisions
 from bdlearn.data.nace import load_nace, load_nace_titles
+from bdlearn.data.news import load_cut_labels, load_earnings_labels, load_news, load_word_lists
 from bdlearn.data.parts import load_unit_costs, simulate_part_costs
 from bdlearn.data.patrols import simulate_patrols
 from bdlearn.data.real import (
@@ -41,7 +42,9 @@ __all__ = [
     "load_card_applications",
     "load_core_cpi",
     "load_credit",
+    "load_cut_labels",
     "load_demand",
+    "load_earnings_labels",
     "load_film_reviews",
     "load_food_reviews",
     "load_loan_book",
@@ -51,6 +54,7 @@ __all__ = [
     "load_nace",
     "load_nace_titles",
     "load_neighbourhoods",
+    "load_news",
     "load_police_stops",
     "load_sp500_index",
     "load_state_borders",
@@ -59,6 +63,7 @@ __all__ = [
     "load_stock_prices",
     "load_unit_costs",
     "load_wildlife_strikes",
+    "load_word_lists",
     "load_yield_curves",
     "simulate_answer_ratings",
     "simulate_clicks",

@@ -125,6 +125,10 @@ class Handout:
         own = module_names(self.files)  # not there until a run starts
         imports = [line for line in imports if own.isdisjoint(re.findall(r"\w+", line))]
         loaders = [name for cell in code for name in re.findall(r"\b(load_\w+)\(\)", cell.source)]
+        if "load_news" in loaders:  # the warm process cannot download, and does not see NLTK_DATA
+            from bdlearn.data.news import corpus_folder
+
+            imports.append(f"import nltk; nltk.data.path.insert(0, {str(corpus_folder())!r})")
         imported = re.findall(
             r"\w+", " ".join(line for line in imports if "from bdlearn.data import" in line)
         )
