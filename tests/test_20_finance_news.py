@@ -14,7 +14,7 @@ from bdlearn.data import load_cut_labels, load_earnings_labels, load_news, news
 from bdlearn.support import course
 
 pytestmark = pytest.mark.slow
-RUN = 7  # words; shorter runs, such as "at the end of the year", are anyone's
+RUN = 8  # words; shorter runs of ordinary English match by chance
 SHORTEST_HEADLINE = 4
 
 
@@ -67,7 +67,7 @@ def test_no_tracked_file_quotes_the_corpus(quoted_in):
     names = subprocess.check_output(["git", "ls-files", "-z"], cwd=course.ROOT, encoding="utf-8").split("\0")
     files = [course.ROOT / name for name in names if (course.ROOT / name).is_file()]
     assert len(files) > 100
-    assert {file.name: found for file in files if (found := quoted_in(text_of(file)))} == {}
+    assert {file: found for file in files if (found := quoted_in(text_of(file)))} == {}
 
 
 def test_the_labels_cover_the_stories_that_they_say():
