@@ -23,6 +23,7 @@ YEAR_FIRST = r"\d{4}([./-])\d\d?\1\d\d?([T ].*)?|\d{4}-(0\d|1[0-2])"
 NAMED_MONTH = (
     r"(?:\d\d?(?:st|nd|rd|th|\.)?[ -])?([A-Za-z]{3,9})\.?(?: \d\d?(?:st|nd|rd|th)?,?)?[ -](\d+)( .*)?"
 )
+GAPS = BLANKS | {"#div/0!", "#value!", "#ref!", "#num!", "#name?"}  # in a column of numbers or dates
 MOSTLY = 0.8  # a column of text with this share of numbers or dates was probably meant to hold them
 
 
@@ -150,7 +151,7 @@ def _sums(row: pd.Series, above: pd.DataFrame) -> bool:
 def _readings(cells: pd.Series, is_workbook: bool) -> dict[str, pd.Series]:
     """For each way of writing that fits the whole column, the value of each different cell."""
     distinct = pd.Series(cells.unique(), dtype=object)
-    distinct = distinct[~distinct.str.casefold().isin(BLANKS)]
+    distinct = distinct[~distinct.str.casefold().isin(GAPS)]
     distinct = distinct.set_axis(pd.Index(distinct, dtype=object))
     if distinct.empty or distinct.str.fullmatch(f"'?({CODE})").any():
         return {}
@@ -215,7 +216,7 @@ def _way(
 
 def _why_text(cells: pd.Series) -> list[str]:
     """A column that is nearly all numbers or dates stays as it was written, and the reader is told why."""
-    cells = cells[~cells.str.casefold().isin(BLANKS)]
+    cells = cells[~cells.str.casefold().isin(GAPS)]
     if cells.empty or cells.str.fullmatch(f"'?({CODE})").any():
         return []
     sample = cells.head(200)

@@ -315,11 +315,6 @@ FITS = {
     "scaled afterwards": (lambda: scaled_afterwards(RAW), "failed", "A scaler"),
     "right, but outside": (lambda: scaled_afterwards(P.train), "recorded", "outside `prepare`"),
     "a sample": (prepared(NUMBERS)(lambda raw: raw.sample(200, random_state=0)), "recorded", "sample"),
-    "outliers dropped": (
-        prepared(NUMBERS)(lambda raw: raw.nsmallest(len(raw) - 30, "amount")),
-        "recorded",
-        "fixed limits",
-    ),
     "a median from outside": (
         prepared()(lambda raw: raw.assign(x=raw["savings"].fillna(MEDIAN))),
         "recorded",

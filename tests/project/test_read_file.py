@@ -36,7 +36,7 @@ Summe;;;1.226,30 €;;16
 AMERICAN = """Exported:,4/5/2024
 id,date,name,amount,rate,count,
 007,3/1/24,Noé,"$1,200",12.5%,3,
-012,3/25/24, Müller; Co ,(4.2),-,4,
+012,3/25/24, Müller; Co ,(4.2),#DIV/0!,4,
 120,4/2/24,Total,$30.50,5.0%,9,
 ,,Grand total,"$1,226.30",,16,
 Source: the loan system
