@@ -23,6 +23,7 @@ from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.upload import named_column
 from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.runs import Runs
+from bdlearn.grading.scoring.identity import UNKNOWN_ID
 from bdlearn.support.errors import BdlearnError
 
 
@@ -89,7 +90,11 @@ def _grade_into(
     expected = [batch.assignment] if batch.assignment else assignments_set(everyone)
     rows = [row for portfolio in everyone for row in rows_for(portfolio, expected, store, runs.key)]
     name_pages(rows)
-    remarks = [*whose.remarks(roster), *_remarks(rows, pieces), *flag_copies(rows, store)]
+    unclaimed, candidates = whose.concerns()
+    for row in rows:
+        is_unclaimed = row.student.row is None and not unclaimed.isdisjoint(row.sender_ids)
+        row.is_contested = is_unclaimed or row.student.id in candidates
+    remarks = [*whose.remarks(roster), *_remarks(rows, pieces), *_excuse_ids(rows), *flag_copies(rows, store)]
     graded = GradedClass(rows, expected, roster, column, remarks)
     graded.save(output, store, batch.roster)
     return Summary(rows, notebooks_run, publish(graded, output, store, is_regrade=True))
@@ -101,6 +106,21 @@ def _only(assignment: Sheet, piece: Piece) -> Piece:
     return replace(
         piece, status="not recognised", sheet=None, reason=f"It is {piece.sheet.id}, not {assignment.id}."
     )
+
+
+def _excuse_ids(rows: Sequence[Row]) -> Iterator[str]:
+    """Where most of a class typed an id that the roster lacks, only one that two of them share is news."""
+    graded = [row for row in rows if row.status == "graded"]
+    typed = Counter(
+        flag for flag, _ in {(f, row.sender_ids) for row in graded for f in row.flags if UNKNOWN_ID in f}
+    )
+    if len(typed) > max(2, len(graded) / 2):
+        for row in graded:
+            row.flags = [flag for flag in row.flags if typed[flag] != 1]
+        yield (
+            "Most students typed a STUDENT_ID that the roster and the download do not hold, so only those who "
+            "share one are listed. Their answers were judged on the id that they typed."
+        )
 
 
 def _remarks(rows: Sequence[Row], pieces: Sequence[Piece]) -> Iterator[str]:

@@ -20,7 +20,7 @@ from bdlearn.checking.kinds.plot import Plot
 from bdlearn.checking.kinds.values import Choice, Value
 from bdlearn.checking.observing import Probe, observe
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.handout import handout_text
+from bdlearn.checking.sheets.handout import files_stamp, handout_files, handout_text
 from bdlearn.checking.sheets.installing import install_cell
 from bdlearn.checking.sheets.sheet import Card, Sheet
 from bdlearn.teaching.forms import form_of
@@ -37,7 +37,8 @@ def sealed_handout(sheet: Sheet, address: str = "") -> str:
     lines = "\n".join(textwrap.wrap(packed, 100))
     install = install_cell(address, "loads the checks and hints of this assignment").source
     loader = f'import bdlearn\nfrom bdlearn import check, hint\n\nbdlearn.load_checks("""\n{lines}\n""")'
-    return handout_text(sheet, Cell("code", f"{install}\n\n{loader}"))
+    parts = [install, files_stamp(handout_files(sheet)), loader]
+    return handout_text(sheet, Cell("code", "\n\n".join(filter(None, parts))))
 
 
 def _seal(sheet: Sheet, card: Card) -> Record:

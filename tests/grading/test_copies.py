@@ -51,6 +51,16 @@ def test_what_much_of_the_class_wrote_is_no_match(room):
     assert not flags(room, {f"s{n}": with_years(ROUNDABOUT if n < 6 else "12", str(n)) for n in range(20)})
 
 
+def test_a_ring_of_five_in_a_class_of_fourteen_is_found(room):
+    found = flags(room, {f"s{n}": with_years(ROUNDABOUT if n < 5 else "12", str(n)) for n in range(14)})
+    assert found.keys() == {f"s{n}" for n in range(5)}
+
+
+def test_a_textbook_formula_is_no_match_where_too_few_could_share_it(room):
+    formula = "round(sum(12 * 0.05 / (1 + 0.05) ** t for t in range(1, 3 + 1)) + 12 / (1 + 0.05) ** 3, 6)"
+    assert not flags(room, {f"s{n}": with_years(formula if n < 2 else "12", str(n)) for n in range(4)})
+
+
 def test_a_lightly_reworded_essay_matches_and_short_or_different_ones_do_not(room):
     essays = {
         "ann": ESSAY,

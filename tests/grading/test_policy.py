@@ -109,7 +109,9 @@ def test_times_as_platforms_write_them(text):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("text", ["", "-", "04/03/2031 21:05", "4 March", "tomorrow", "2031-02-30", "2031"])
+@pytest.mark.parametrize(
+    "text", ["", "-", "04/03/2031 21:05", "4 March", "2031-03-04 midnight", "tomorrow", "2031-02-30", "2031"]
+)
 def test_an_unclear_time_is_no_time(text):
     assert read_time(text, LONDON) is None
 
@@ -124,9 +126,14 @@ def test_moodle_times_come_from_the_worksheet_and_a_bonus_stops_at_its_maximum(r
     files = {
         f"{who}_assignsubmission_file/a.ipynb": notebook(note=who) for who in ("Ann Bell_1", "Zoe Cole_2")
     }
-    book = run(room, RULE + '[adjustments]\n"Zoe Cole" = 5', files, roster=worksheet)
-    assert totals(book) == {"1": "2.8", "2": "8.4"}
+    bonus = '[adjustments]\n"Zoe Cole" = 5\n'
+    book = run(room, RULE + bonus, files, roster=worksheet)
+    # Moodle may have given Zoe an extension, so her total waits.
     assert (book["1"]["needs_a_look"], "platform says on time" in book["2"]["needs_a_look"]) == ("", True)
+    assert [line["Grade"] for line in read_csv(room.out / "upload-provisional.csv")] == ["5.6"]
+    assert "not final" in room.page("feedback/2.html")
+    book = run(room, RULE + bonus + '[handed_in]\n2 = "2031-03-05 09:05"', files, roster=worksheet)
+    assert totals(book) == {"1": "2.8", "2": "8.4"}
     assert [line["Grade"] for line in read_csv(room.out / "upload.csv")] == ["5.6", "12"]
 
 
@@ -150,6 +157,36 @@ def test_canvas_says_only_late_so_the_total_waits_for_the_time(room):
     run(room, RULE + '[handed_in]\n4102 = "2031-03-05 09:00"', CANVAS, roster=export)
     assert [line["HW (1)"] for line in read_csv(room.out / "upload.csv")] == ["6", "4", "3.4"]
     assert totals(run(room, RULE + 'per = "once"', CANVAS)) == {"4101": "4", "4102": "3.4"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["2031-03-04 noon", "4 March 2031, 12 p.m.", "March 4, 2031 at 12pm"])
+def test_a_time_of_day_in_words_is_not_taken_for_the_end_of_the_day(text):
+    assert shown(read_time(text, LONDON)) == "2031-03-04 12:00 GMT"
+
+
+@pytest.mark.parametrize("who", ["Noe Otera", "otera, noé", "no7", "NO7@example.edu"])
+def test_a_student_is_named_as_people_write_names(room, who):
+    roster = 'id,name,email\n4101,"Quill, Mara",mq1@example.edu\n4102,"Otera, Noé",no7@example.edu\n'
+    assert totals(run(room, f'[adjustments]\n"{who}" = 1', CANVAS, roster=roster)) == {
+        "4101": "4",
+        "4102": "5",
+    }
+
+
+def test_a_shared_name_fits_no_one_student_and_a_groups_name_fits_its_members(room):
+    roster = "id,name,group\n1,Ann Bell,Owls\n2,Ann Bell,Owls\n"
+    files = {"Owls.ipynb": notebook()}
+    assert totals(run(room, "[adjustments]\nOwls = 1", files, roster=roster)) == {"1": "5", "2": "5"}
+    with pytest.raises(BdlearnError, match=r"could be 1 \(Ann Bell\) or 2"):
+        run(room, '[adjustments]\n"Ann Bell" = 1', files, roster=roster)
+
+
+def test_last_years_due_time_does_not_fail_the_class(room):
+    files = blackboard(**dict.fromkeys("abcde", "2032-03-04-12-00-00"))
+    with pytest.raises(BdlearnError, match="the whole class is late"):
+        run(room, RULE, files)
+    assert not (room.out / "gradebook.csv").exists()
 
 
 def test_a_total_given_by_hand_is_the_last_word(room):
@@ -189,8 +226,15 @@ def test_each_of_several_assignments_has_its_own_rules(room):
         (RULE.replace('"', "“"), "straight"),
         (RULE + "grace = 5", "no setting `grace`"),
         (RULE + "[extension]\n4101 = 2031-03-09", r"\[extension\]"),
-        (RULE + '[extensions]\n4109 = "2031-03-09"', "fits 0 students"),
-        (RULE + '[extensions]\n4101 = "2031-03-09"\n04101 = "2031-03-10"', "once"),
+        (RULE + '[extensions]\n4109 = "2031-03-09"', "fits nobody"),
+        (RULE + '[extensions]\n4101 = "2031-03-09"\n04101 = "2031-03-10"', "4101 twice"),
+        (RULE + '[extensions]\n4101 = "2031-03-09"\n4101 = "2031-03-10"', "is there twice"),
+        (RULE + '[extensions]\n4101 = "2030-03-09"', "ends before `due`"),
+        (RULE + '[extensions]\nn.otera = "2031-03-09"', "the whole id"),
+        (RULE + "most_percent = 0.5", "`most_percent` is in per cent"),
+        (RULE.replace("Europe/London", "EST"), "write a place"),
+        pytest.param(RULE.replace("23:59", "23:59 IST"), "no name of a zone", marks=pytest.mark.slow),
+        ("[adjustments]\n4101 = 20", "more than the whole assignment"),
         ("[adjustments]\nn.otera = 1", "write the adjustment as"),
         ('[adjustments]\ndrop = ["hw1.rate"]', "Move it above"),
         ('drop = ["hw1.rat"]', "not one of: hw1.rate"),

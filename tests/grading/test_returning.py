@@ -30,6 +30,7 @@ def test_canvas_gets_each_page_as_a_file_of_the_type_and_name_that_it_answers(ro
     assert files.keys() == {"quillmara_4101_880_my_hw 1.ipynb", "oteranoé_LATE_4102_882_work.zip"}
     page = nbformat.reads(files["quillmara_4101_880_my_hw 1.ipynb"].decode(), 4)
     nbformat.validate(page)
+    assert page.metadata.kernelspec.name == "python3"
     text = page.cells[0].outputs[0].data["text/html"]
     assert "In percent." in text and not any(word in text for word in ("4102", "otera", "777", "GIVEAWAY"))
     with zipfile.ZipFile(io.BytesIO(files["oteranoé_LATE_4102_882_work.zip"])) as inner:

@@ -39,7 +39,7 @@ def test_canvas_gets_scaled_totals_and_no_row_for_anyone_ungraded_or_excused(roo
     room.run(room.zip(DOWNLOAD), roster=CANVAS, column="homework 1")
     header, _, possible, *_ = CANVAS.splitlines()
     rows = ['"Quill, Mara",4101,007,mq,A,4,8,80', "'=1+1,4102,008,no,A,3,6,60"]
-    assert uploads(room) == {"upload.csv": [header, possible, *rows]}
+    assert uploads(room) == {"upload-provisional.csv": [header, possible, *rows]}  # whose is 9999?
     assert "scaled from 6 points to 12" in room.page("report.html")
 
 

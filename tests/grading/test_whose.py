@@ -197,7 +197,8 @@ def test_an_id_that_gradescope_has_wrong(room):
 
 def test_work_in_doubt_stays_out_of_the_upload(room):
     enrolled_scores(room, {"bellann_4102_880_a.ipynb": FULL, "colezoe_4102_881_a.ipynb": ONE}, CANVAS)
-    assert [(row["ID"], row["HW (1)"]) for row in read_csv(room.out / "upload.csv")[1:]] == [("4102", "1")]
+    upload = read_csv(room.out / "upload-provisional.csv")
+    assert [(row["ID"], row["HW (1)"]) for row in upload[1:]] == [("4102", "1")]
 
 
 def test_answers_and_marks_survive_regrading_and_a_spreadsheet(room):
@@ -281,3 +282,13 @@ def test_other_files_stay_with_the_student_under_their_own_names(room, files, na
         pieces = read_pieces([room.zip(files)], room.sheets, roster, zips, [])
     ann = portfolios(pieces, roster, WhoseFile(room.out))[0]
     assert [piece.hand_in.name for piece in ann.pieces if not piece.sheet] == names
+
+
+@pytest.mark.parametrize(("name", "waits"), [("visitor", "0"), ("4102_Ann_Bell", "1")])
+def test_the_upload_is_provisional_while_a_question_is_open(room, name, waits):
+    download = room.zip({"4101.ipynb": FULL, f"{name}.ipynb": THREE})
+    assert room.run(download, roster=CANVAS)["4101"]["unmarked"] == waits
+    assert [path.name for path in room.out.glob("upload*")] == ["upload-provisional.csv"]
+    room.write("out/whose.csv", f"submission,student\n{name},nobody\n")
+    room.run(download, roster=CANVAS)
+    assert [path.name for path in room.out.glob("upload*")] == ["upload.csv"]

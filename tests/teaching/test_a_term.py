@@ -157,6 +157,37 @@ def test_a_corrected_given_cell_leaves_right_work_right(rebuilds):
     assert graded("score", "in_doubt") == expected | ({"new": "1 0", "copier": "0 0"} if rebuilds else {})
 
 
+def test_a_number_typed_from_a_file_since_corrected_is_in_doubt():
+    write("course/solutions/fees.csv", "1\n2\n")
+    assert build("import numpy\nfees = numpy.loadtxt('fees.csv')", *exercise("t", "fees.sum()")) == 0
+    hand_in("formula", t="fees.sum()")
+    hand_in("typed", t="3.0")
+    write("course/solutions/fees.csv", "1\n5\n")
+    assert main(["build", "course"]) == 0
+    hand_in("new", t="6.0")
+    hand_in("wrong", t="3.0")
+    assert graded("score", "in_doubt") == {"formula": "1 0", "typed": "0 1", "new": "1 0", "wrong": "0 0"}
+
+
+def test_ids_that_no_roster_holds_are_listed_only_where_shared():
+    numbers = "from bdlearn import personal_numbers\nmine = personal_numbers(STUDENT_ID, paid=range(40, 80))"
+    assert build('STUDENT_ID = "example"  # SOLUTION', numbers, *exercise("t", "mine.paid / 7")) == 0
+    for student, typed in {"ann": 901, "bob": 902, "cat": 903, "dan": 904, "eve": 904}.items():
+        hand_in(student, STUDENT_ID=typed, t=f"mine.paid / 7  # {student}")
+    assert [student for student, flags in graded("needs_a_look").items() if flags] == ["dan", "eve"]
+
+
+def test_an_exercise_in_parts_gets_its_mutants(capsys):
+    checker = (
+        "# CHECKER\nfrom bdlearn.authoring import *\n"
+        'e = Exercise("own.fee", Function(lambda rng: [(0,), (40,), (250,)]))\n'
+        'e.part("nothing", lambda x: x == 0, credit=0.25)\ne.also_right(lambda x: 2 * (x >= 100))'
+    )
+    solution = "def fee(x):\n    return 0 if x < 100 else 2  # SOLUTION"
+    assert build(solution, 'check("own.fee", fee)', checker) == 0
+    assert "x < 100 -> x <= 100" in capsys.readouterr().out
+
+
 def test_what_an_author_tries_out_in_the_handout_is_no_edition_of_it():
     assert build("rate = 3", *exercise("t", "rate")) == 0
     handout = Path("course/exercises/hw.ipynb")

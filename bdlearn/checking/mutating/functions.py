@@ -48,7 +48,7 @@ class Trial:
         alone = copy(self.exercise)
         assert isinstance(alone.kind, Function)
         alone.kind = replace(alone.kind, inputs=lambda rng: [self.arguments], leaks=(), examples=())
-        alone.mistakes = []
+        alone.mistakes, alone.parts = [], []
         return Key(alone)
 
     @cached_property

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
@@ -15,6 +15,7 @@ from bdlearn.checking.sheets.files import files_for_students
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.support.errors import BdlearnError
 
+STAMP = "# The edition of its files: "
 BLOCK = re.compile(
     r"^(?P<indent> *)#+\s*BEGIN SOLUTION.*\n(?P<body>(?s:.*?))^ *#+\s*END SOLUTION.*$",
     re.MULTILINE | re.IGNORECASE,
@@ -110,6 +111,14 @@ def handout_files(sheet: Sheet) -> dict[str, bytes]:
     return {
         name: (folder / name).read_bytes() for name in files_for_students(folder, sheet.files, kept, removed)
     }
+
+
+def files_stamp(files: Mapping[str, bytes]) -> str:
+    """A line for the handout, by which the grader can tell that a file has been corrected since."""
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        digest.update(files[name].replace(b"\r\n", b"\n"))
+    return f"{STAMP}{digest.hexdigest()[:8]}" if files else ""
 
 
 def cell_id(place: int | str, source: str) -> str:

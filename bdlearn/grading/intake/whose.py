@@ -80,6 +80,11 @@ class WhoseFile:
     def ask(self, sender: Sender, why: str, candidates: Sequence[Student]) -> None:
         self._questions[sender] = why, candidates
 
+    def concerns(self) -> tuple[set[str], set[str]]:
+        """The ids of the senders in the open questions, and of the students whose work theirs may be."""
+        candidates = {student.id for _, students in self._questions.values() for student in students}
+        return {sender.id for sender in self._questions}, candidates
+
     def save(self) -> None:
         """Keep every row that a person wrote in, and list the questions that are open now."""
         ours = {self._at[name] for name in COLUMNS if name != "student"}

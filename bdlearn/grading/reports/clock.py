@@ -11,7 +11,7 @@ YEAR_FIRST = re.compile(
     r"(?P<day>\d{4}-\d\d-\d\d)(?:[ T](?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d+)?)? ?"
     r"(?:(?P<offset>Z|[+-]\d\d:?\d\d)|(?P<zone>UTC|[A-Z]\w+/[\w/-]+))?"
 )
-TIME_OF_DAY = re.compile(r"\d[:h]\d\d|(?i:\d ?[ap]m\b)")
+TIME_OF_DAY = re.compile(r"\d[:h]\d\d|(?i:\d ?[ap]\.?m\b|noon)")
 END_OF_DAY = "23:59"
 
 

@@ -19,6 +19,8 @@ LONGEST = 20_000  # characters of an answer that are compared
 # The uncommon phrases that a pair must share: how many, and what part of all that one of them has.
 ENOUGH = {"code": (40, 0.6), "words": (15, 0.6), "all code": (80, 0.8)}
 LARGEST_RING = 20
+SMALL_CLASS = 10  # too few to show what is commonplace
+SMALL_RING = 5
 TOKEN = re.compile(r"#.*|\.?[^\W\d]\w*(?:=(?!=))?|\"[^\"\n]*\"|'[^'\n]*'|\w+|\S")
 LANGUAGE = {*keyword.kwlist, *dir(builtins)}
 
@@ -90,20 +92,29 @@ def _matches(sheet: Sheet, rows: Sequence[Row], store: ResultStore) -> dict[int,
     return found
 
 
-def _pairs(work: dict[int, Phrases], ours: Phrases, fewest: int, share: float) -> Iterator[tuple[int, int]]:
+def _pairs(work: dict[int, Phrases], ours: Phrases, fewest: int, share: float) -> list[tuple[int, int]]:
+    """Where the class is small, or the ring a large part of it, chance explains more, so more must match."""
+    few = min(max(3 if len(work) > 5 else 2, len(work) // 10), LARGEST_RING)
+    found = set(_sharing(work, ours, few, fewest * (1.5 if len(work) < SMALL_CLASS else 1), share))
+    if len(work) >= SMALL_CLASS and few < SMALL_RING:
+        found.update(_sharing(work, ours, SMALL_RING, 1.5 * fewest, 0.8))
+    return sorted(found)
+
+
+def _sharing(
+    work: dict[int, Phrases], ours: Phrases, few: int, fewest: float, share: float
+) -> Iterator[tuple[int, int]]:
+    """What more than a `few` wrote, the class shares."""
     holders: dict[int, list[int]] = defaultdict(list)
     for position, phrases in work.items():
         for phrase in phrases - ours:
             holders[phrase].append(position)
-    few = min(
-        max(3 if len(work) > 5 else 2, len(work) // 10), LARGEST_RING
-    )  # what more wrote, the class shares
     own: Counter[int] = Counter()
     shared: Counter[tuple[int, int]] = Counter()
     for ring, phrases_held in Counter(tuple(ring) for ring in holders.values() if len(ring) <= few).items():
         own.update(dict.fromkeys(ring, phrases_held))
         shared.update(dict.fromkeys(combinations(ring, 2), phrases_held))
-    for (one, other), count in sorted(shared.items()):
+    for (one, other), count in shared.items():
         if count >= max(fewest, share * min(own[one], own[other])):
             yield one, other
 

@@ -40,6 +40,9 @@ class Row:
     disputed: set[str] = field(default_factory=set)  # exercises whose mark cannot be used as it stands
     outdated: set[str] = field(default_factory=set)  # those whose mark was given for something else
     is_group_work: bool = False
+    is_contested: bool = (
+        False  # whose.csv asks whose this is, or whether another submission is this student's
+    )
     page: str = ""
     slot: str = ""  # the name by which the platform takes feedback back
     handed_in: str = ""  # when, as the platform writes it
@@ -47,7 +50,7 @@ class Row:
     dropped: tuple[str, ...] = ()
     late_percent: float = 0
     lateness: str = ""  # for the student
-    lacks_time: bool = False  # it is late, and the late rule needs to know by how much
+    lacks_time: bool = False  # it may be late, and the late rule needs the instructor's word on when it came
     adjustment: float = 0
     adjustment_reason: str = ""
 
@@ -123,7 +126,7 @@ class Row:
     @property
     def unsettled(self) -> int:
         """The total is final when this is 0."""
-        return self.unmarked + int(self.lacks_time and TOTAL not in self.marks)
+        return self.unmarked + (0 if TOTAL in self.marks else self.lacks_time + self.is_contested)
 
     @property
     def max_score(self) -> float | None:

@@ -17,6 +17,12 @@ NAME = "policy.toml"
 PERIODS = ("day", "hour", "once")
 LARGEST = {"grace_minutes": 10**6, "penalty_percent": 100, "most_percent": 100, "zero_after_days": 10**4}
 NEED_DUE = (*LARGEST, "per", "extensions", "handed_in")
+SYNTAX = (
+    'Put times, words and ids in straight "quotes", write numbers like -1.5, and give each entry one line.'
+)
+SAID_TWICE = "A setting, a student or a [heading] is there twice."
+# IST and CST each name several zones, and people write EST all year.
+ABBREVIATION = re.compile(r"(?i)(?<![a-z/])[a-z]{1,3}t\)?$")
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ def read_policies(folder: Path) -> dict[str, Policy]:
     except UnicodeError:
         raise BdlearnError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
     except tomllib.TOMLDecodeError as error:
-        raise BdlearnError(f'{path}: {error}. Put times, words and ids in straight "quotes".') from None
+        raise BdlearnError(f"{path}: {error}. {SAID_TWICE if 'Cannot' in str(error) else SYNTAX}") from None
     except BdlearnError as error:
         raise BdlearnError(f"{path}: {error}") from None
     return {name: policy for name, policy in policies.items() if policy != Policy()}
@@ -74,8 +80,9 @@ def _policy(table: dict[str, Any]) -> Policy:
             raise BdlearnError(f"`{name}` needs a `due` time, on a line above the first [heading].")
         if name in LARGEST and not (_is_number(value) and 0 <= value <= LARGEST[name]):
             raise BdlearnError(f"`{name}` must be a number from 0 to {LARGEST[name]:,}, with no quotes.")
-    if 0 < stated.get("penalty_percent", 0) < 1 and stated.get("per") != "hour":
-        raise BdlearnError("`penalty_percent` is in per cent: write 10 for a tenth of the points.")
+    for name in ["most_percent"] if stated.get("per") == "hour" else ["penalty_percent", "most_percent"]:
+        if 0 < stated.get(name, 0) < 1:
+            raise BdlearnError(f"`{name}` is in per cent: write 10 for a tenth of the points.")
     if stated.get("per", "day") not in PERIODS:
         raise BdlearnError('`per` must be "day", "hour" or "once".')
     if "drop" in stated:
@@ -86,9 +93,15 @@ def _policy(table: dict[str, Any]) -> Policy:
         if "time_zone" not in stated:
             raise BdlearnError('`due` needs a `time_zone`, such as "Europe/London".')
         zone = stated["time_zone"] = zone_called(str(stated["time_zone"]))
+        if re.fullmatch(r"[A-Z]{2}T", zone.key, re.IGNORECASE):  # GMT and EST have no summer time
+            raise BdlearnError(f'for `time_zone`, write a place such as "Europe/London", not "{zone.key}".')
         stated["due"] = _time(stated["due"], zone)
         for name in ("extensions", "handed_in"):
             stated[name] = {who: _time(when, zone) for who, when in _by_student(stated, name).items()}
+        if early := [who for who, time in stated["extensions"].items() if time < stated["due"]]:
+            raise BdlearnError(
+                f'the extension of "{early[0]}" ends before `due`. Check its year, month and day.'
+            )
     stated["adjustments"] = {
         who: _adjustment(who, e) for who, e in _by_student(stated, "adjustments").items()
     }
@@ -101,6 +114,8 @@ def _by_student(stated: dict[str, Any], name: str) -> dict[str, Any]:
         raise BdlearnError(f"write [{name}] on a line of its own, and below it a line for each student.")
     if misplaced := [setting for setting in SETTINGS if setting in entries]:
         raise BdlearnError(f"`{misplaced[0]}` is under [{name}]. Move it above the first [heading].")
+    if dotted := [who for who, entry in entries.items() if isinstance(entry, dict) and name != "adjustments"]:
+        raise BdlearnError(f'under [{name}], put the whole id that starts with {dotted[0]} in "quotes".')
     return entries
 
 
@@ -110,9 +125,9 @@ def _is_number(value: Any) -> bool:
 
 def _time(value: Any, zone: tzinfo) -> datetime:
     time = read_time(str(value), zone) if isinstance(value, str | date) else None
-    if time is None:
+    if time is None or ABBREVIATION.search(str(value).strip()):
         raise BdlearnError(
-            f'{value} is not a clear time. Write a line as "4101" = "2031-03-04 23:59", year first.'
+            f'{value} is not a clear time. Write it as "2031-03-04 23:59": year first, and no name of a zone.'
         )
     is_skipped_or_repeated = time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset()
     if is_skipped_or_repeated and not re.search(r"(Z|UTC|[+-]\d\d:?\d\d)$", str(value)):

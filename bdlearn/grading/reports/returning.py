@@ -67,6 +67,8 @@ def _of_the_same_type(name: str, page: bytes) -> bytes | None:
 def _as_notebook(page: str) -> bytes:
     """An output and not a text cell, where a student's `$` or `*` would be read as Markdown."""
     body = page[page.index("<main") : page.rindex("</main>")] + "</main>"
+    # Jupyter drops the page's style sheet, and with it the line breaks of answers and comments.
+    body = body.replace('<p class="prose', '<p style="white-space: pre-wrap" class="prose')
     shown = {"text/html": f'<div class="mathjax_ignore tex2jax_ignore">{body}</div>'}
     output = {"output_type": "display_data", "metadata": {}, "data": shown}
     source = "# Your feedback is below. Do not run this cell."
@@ -77,7 +79,8 @@ def _as_notebook(page: str) -> bytes:
         "metadata": {},
         "outputs": [output],
     }
-    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # or Jupyter asks for one
+    return json.dumps({"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

@@ -7,7 +7,8 @@ from math import ceil, inf
 from typing import TypeVar
 
 from bdlearn.checking.sheets.sheet import Sheet
-from bdlearn.grading.intake.roster import loose_id
+from bdlearn.grading.intake.clues import Register, listed
+from bdlearn.grading.intake.roster import Student, loose_id
 from bdlearn.grading.reports.clock import days_late, read_time, shown, time_late
 from bdlearn.grading.reports.gradebook import Row
 from bdlearn.grading.reports.policy import NAME, Policy
@@ -15,6 +16,7 @@ from bdlearn.grading.reports.wording import counted
 from bdlearn.support.errors import BdlearnError
 
 Entry = TypeVar("Entry")
+A_CLASS = 5  # so many are not all late
 
 
 def apply_policies(
@@ -46,37 +48,51 @@ def _apply(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
     for row in rows:
         row.dropped = tuple(policy.drop)
         row.adjustment, row.adjustment_reason = adjustments.get(row.student.id, (0, ""))
+        if row.adjustment > sum(card.points for card in cards.values()):
+            raise BdlearnError(
+                f"{NAME} gives {row.student.id} more than the whole assignment is worth. "
+                "Adjustments are in its own points, not the platform's."
+            )
         if row.adjustment and row.status != "graded":
             row.flags.append(f"The adjustment in {NAME} has no grade to act on. Give a total in marks.csv.")
         if policy.due and row.status == "graded":
-            time = times.get(row.student.id) or read_time(row.handed_in, policy.time_zone)
-            _judge_lateness(row, policy, policy.due, extensions.get(row.student.id), time)
-    yield from _remarks(policy, [row for row in rows if row.status == "graded"])
+            _judge_lateness(
+                row, policy, policy.due, extensions.get(row.student.id), times.get(row.student.id)
+            )
+    graded = [row for row in rows if row.status == "graded"]
+    if policy.due and len(graded) >= A_CLASS and all(row.lateness and row.late_percent for row in graded):
+        raise BdlearnError(f"By {NAME}, the whole class is late. Is it really due at {shown(policy.due)}?")
+    yield from _remarks(policy, graded)
 
 
 def _by_row(entries: Mapping[str, Entry], rows: Sequence[Row]) -> dict[str, Entry]:
     """A name that fits nobody stops the run, because a lost extension would cost a student marks."""
-    known: dict[str, set[str]] = defaultdict(set)
+    register = Register(row.student for row in rows if entries)
+    sent: dict[str, set[Student]] = defaultdict(set)  # several, for a group's submission
     for row in rows:
-        for text in (row.student.id, row.student.name, *row.student.other_ids, *row.sender_ids):
-            known[loose_id(text)].add(row.student.id)
+        for sender in row.sender_ids:
+            sent[loose_id(sender)].add(row.student)
     found: dict[str, Entry] = {}
     for who, entry in entries.items():
-        students = known[loose_id(who)] if who.strip() else set()
-        students = {who} if who in students else students
-        is_a_group = all(who in row.sender_ids for row in rows if row.student.id in students)
-        if not students or (len(students) > 1 and not is_a_group) or students & found.keys():
+        named = register.with_id(who) or register.with_name(who)
+        if len(named) > 1:
+            raise BdlearnError(f'{NAME} names "{who}", which could be {listed(named)}. Write the id.')
+        students = {student.id for student in named or sent[loose_id(who)]}
+        if not students:
             raise BdlearnError(
-                f'{NAME} names "{who}", which fits {counted(len(students), "student")} of this run. Name each '
-                "student once, by their id in gradebook.csv. With --roster, you can name those who have yet to hand in."
+                f'{NAME} names "{who}", which fits nobody in this run. Write an id from gradebook.csv, or a '
+                "full name. With --roster, you can name those who have yet to hand in."
             )
+        if twice := students & found.keys():
+            raise BdlearnError(f'{NAME} names {min(twice)} twice under one heading, once as "{who}".')
         found |= dict.fromkeys(students, entry)
     return found
 
 
 def _judge_lateness(
-    row: Row, policy: Policy, usual: datetime, extension: datetime | None, time: datetime | None
+    row: Row, policy: Policy, usual: datetime, extension: datetime | None, stated: datetime | None
 ) -> None:
+    time = stated or read_time(row.handed_in, policy.time_zone)
     due, costs = extension or usual, policy.penalty_percent or policy.zero_after_days < inf
     if time is None:
         row.handed_in = ""
@@ -90,6 +106,13 @@ def _judge_lateness(
         return
     late_by = time_late(time, due)
     is_late = late_by > timedelta(minutes=policy.grace_minutes)
+    if row.late is False and is_late and costs and not (extension or stated):
+        row.lacks_time, row.handed_in = True, shown(time)  # the platform may know of an extension
+        row.flags.append(
+            f"The platform says on time, but {shown(time)} is not. Give the student's extension in {NAME}, "
+            "or copy that time to [handed_in] to confirm the penalty."
+        )
+        return
     if row.late is not None and not extension and row.late != bool(late_by) and row.late != is_late:
         row.flags.append(
             f"The platform says {'late' if row.late else 'on time'}, but {shown(time)} is not. "
@@ -110,7 +133,12 @@ def _remarks(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
     if not policy.due:
         return
     yield f"Due at {shown(policy.due)}. Late penalties: {sum(bool(row.late_percent) for row in rows)}."
-    if waiting := sum(row.lacks_time for row in rows):
+    if disputed := sum(row.lacks_time and not row.late for row in rows):
+        yield (
+            f"Totals are not final: the platform says on time for {counted(disputed, 'submission')} that {NAME} "
+            "makes late. The report says what to do."
+        )
+    if waiting := sum(row.lacks_time and bool(row.late) for row in rows):
         yield (
             f'Totals are not final: for {counted(waiting, "submission")} the platform says only "late", and '
             f"the late rule needs the time. Copy it from the platform into [handed_in] in {NAME}."

@@ -131,7 +131,8 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
         roster, [list(headings.values()), *([line[at] for at in headings] for line in lines)]
     )
 
-    name = f"upload-provisional{suffix}" if waiting else f"upload{suffix}"
+    is_contested = any(row.is_contested for row in rows)
+    name = f"upload-provisional{suffix}" if waiting or is_contested else f"upload{suffix}"
     remark = f'{name} fills "{table.header[column].strip()}" for {counted(len(ready), "student")}'
     remark += f", scaled from {figure(ours)} points to {figure(theirs)}." if scale != 1 else "."
     if capped:
@@ -145,6 +146,8 @@ def fill_export(roster: Roster, rows: Sequence[Row], sheets: Sequence[Sheet], co
     if waiting:
         meanwhile = "it leaves them out" if roster.worksheet else "it gives the points so far"
         remark += f" It is not final: you have yet to settle {counted(waiting, 'total')}, and {meanwhile}."
+    elif is_contested:
+        remark += " It is not final: whose.csv has a question for you."
     if roster.worksheet:
         remark += f" {MOODLE_SKIPS}"
     return Upload(remark, name, content)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.files import module_names
-from bdlearn.checking.sheets.handout import handout_cells, handout_files
+from bdlearn.checking.sheets.handout import files_stamp, handout_cells, handout_files
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.intake.submitted import CHECK_CALL, squeezed
 from bdlearn.grading.running.names import tree_of
@@ -62,6 +62,10 @@ class Handout:
             kind for kind in ("Plot", "Model", "Challenge") if any(cell.calls(kind) for cell in checkers)
         ]
         return cls(handout_cells(sheet), slots, handout_files(sheet), kinds)
+
+    @cached_property
+    def stamp(self) -> str:
+        return files_stamp(self.files)
 
     @classmethod
     def bare(cls, variables: dict[str, str]) -> "Handout":

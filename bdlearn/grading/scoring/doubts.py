@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bdlearn.checking.observing import RUNAWAYS, Observation
 from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.handout import STAMP
 from bdlearn.checking.sheets.sheet import STUDENT_ID
 from bdlearn.checking.verdict import Verdict
 from bdlearn.grading.intake.submitted import squeezed
@@ -49,6 +50,13 @@ def doubts(
         yield f"Its saved check found an answer, and a fresh run finds none. Its first line: {lines[0][:200]}"
     if not is_unread and not verdict.mistake:
         yield from _changed_givens(plan, given)
+        is_a_function = trace.request["probes"][name]["action"] == "call"
+        if not is_a_function and _came_with_other_files(plan):
+            yield "This handout came with files that have since been corrected. It may be right on those."
+
+
+def _came_with_other_files(plan: Plan) -> bool:
+    return any(STAMP in code and plan.handout.stamp not in code for code in plan.notebook.code_cells)
 
 
 def _changed_givens(plan: Plan, given: Sequence[Cell]) -> Iterator[str]:

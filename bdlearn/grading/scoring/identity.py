@@ -9,6 +9,7 @@ from bdlearn.grading.running.names import tree_of
 from bdlearn.grading.running.planning import Plan
 
 MAX_ID = 200  # characters
+UNKNOWN_ID = "not this student's id"
 StudentId = str | int
 
 
@@ -53,9 +54,7 @@ class Identity:
             yield "STUDENT_ID is not typed in. The answers were judged on this student's numbers."
         for typed in dict.fromkeys(self.typed.values()):
             if self.own and folded(typed) not in map(folded, self.own):
-                whose = (
-                    "a classmate's" if folded(typed) in map(folded, classmates) else "not this student's id"
-                )
+                whose = "a classmate's" if folded(typed) in map(folded, classmates) else UNKNOWN_ID
                 yield f"STUDENT_ID is {typed!r:.80}, which is {whose}. The answers were judged on its numbers."
 
 
