@@ -14,7 +14,7 @@ from bdlearn.grading.reports.choosing import assignments_set, rows_for
 from bdlearn.grading.reports.copies import flag_copies
 from bdlearn.grading.reports.gradebook import Row
 from bdlearn.grading.reports.graded import GradedClass
-from bdlearn.grading.reports.marks import MarksFile
+from bdlearn.grading.reports.marks_file import MarksFile
 from bdlearn.grading.reports.output import Output
 from bdlearn.grading.reports.pages import name_pages
 from bdlearn.grading.reports.policy import read_policies

@@ -300,3 +300,45 @@ def test_a_regrade_shows_up_and_a_changed_answer_waits_to_be_confirmed(marking):
     expect(page.locator("#problem")).to_be_empty()
     expect(page.locator("#saved")).to_contain_text("gradebook up to date")
     assert [marking.table("gradebook.csv")[0][name] for name in ("total", "unmarked")] == ["5", "0"]
+
+
+def test_going_back_to_an_exercise_that_is_in_no_list_shows_its_own_student(marking):
+    page = marking.start()
+    page.select_option("#exercise", "hw.rate")
+    press(page, "j", "b")
+    expect(page.locator("#exercise")).to_have_value("hw.rate")
+    expect(page.locator("#who :checked")).to_have_text("Ann Bell · 4101")
+
+
+def test_the_page_stays_on_an_answer_that_has_lost_its_reason_to_be_listed(marking):
+    page = marking.start()
+    press(page, ">")
+    expect(page.locator("#answer")).to_contain_text("In doubt")
+    (marking.root / "in/4103.ipynb").write_text(notebook("Falls matter."))
+    grade(marking.root)
+    expect(page.locator("#answer")).to_contain_text("Passed, 2 of 2")
+    expect(page.locator("#who :checked")).to_have_text("Ravi Dutt · 4103")
+
+
+def test_undo_leaves_a_mark_from_elsewhere_and_one_out_of_range_is_not_summed(marking):
+    page = marking.start()
+    marking.edit_by_hand("4101", points="30")
+    expect(page.locator("#points")).to_have_value("30")
+    press(page, "u")
+    page.select_option("#exercise", "total")
+    expect(page.locator("#hint")).to_contain_text("now 2 before")
+    saved(page)
+    assert marking.marks() == {("4101", "hw.essay"): ("30", "")}
+
+
+def test_a_mark_that_is_put_back_is_not_given_to_a_newer_answer_unasked(marking):
+    page = marking.start()
+    press(page, "f")
+    saved(page)
+    marking.edit_by_hand("4101", points="")
+    (marking.root / "in/4101_Ann_Bell.ipynb").write_text(notebook("Second thoughts."))
+    grade(marking.root)
+    expect(page.locator("#answer")).to_have_text("Second thoughts.")
+    page.get_by_role("button", name="Put them back").click()
+    expect(page.locator("#problem")).to_contain_text("graded again meanwhile")
+    assert marking.marks() == {}

@@ -7,19 +7,24 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from classroom import Classroom, notebook, read_csv
+from classroom import Classroom, notebook, read_csv, zipped
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from bdlearn.checking.verdict import Verdict
 from bdlearn.cli import main
 from bdlearn.grading.intake.roster import Student
 from bdlearn.grading.marking.desk import Desk
 from bdlearn.grading.marking.following import Follower
-from bdlearn.grading.marking.hiding import without_own_name
+from bdlearn.grading.marking.hiding import WITHHELD, masked, without_names
 from bdlearn.grading.marking.server import Server
+from bdlearn.grading.reports.choosing import RULE
 from bdlearn.grading.reports.gradebook import Row
 from bdlearn.grading.reports.marks import Mark
 from bdlearn.grading.reports.output import Output
+from bdlearn.grading.scoring.identity import Identity
+from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
+from bdlearn.grading.scoring.scorer import better_reading
 from bdlearn.support.errors import BdlearnError
 
 RELEASED = "student,name,exercise,points,out_of,comment,answer,note,assignment,marked_for,format\n"
@@ -211,10 +216,73 @@ def test_with_names_hidden_none_is_sent_and_the_order_is_not_the_rosters(room):
     ("written", "shown"),
     [
         ("By ANN PRICE (s4101)", "By ▒▒▒ (▒▒▒)"),
+        ("PRICE, ANN; price_ann", "▒▒▒; ▒▒▒"),
         ("C:/Users/ann/ann_price.csv", "C:/Users/▒▒▒/▒▒▒.csv"),
         ("The price rose by 12, says Ann. Annual.", "The price rose by 12, says ▒▒▒. Annual."),
         ("![](data:image/png;base64,x/Ann+y)", "![](data:image/png;base64,x/Ann+y)"),
     ],
 )
 def test_a_students_own_name_is_blanked_and_the_answer_is_not(written, shown):
-    assert without_own_name(written, Row(Student("s4101", "Ann Price", ("12",)), None, "graded")) == shown
+    assert without_names(written, [Row(Student("s4101", "Ann Price", ("12",)), None, "graded")]) == shown
+
+
+def hidden_work(room):
+    desk = Desk(Output(room.out), "salt")
+    return [desk.work(row["key"], True) for row in desk.state("", False)["rows"]]
+
+
+def test_everyone_who_handed_in_a_file_is_blanked_in_it(room):
+    shared = notebook(essay="By Ann Bell and Zoe Cole.")
+    work = room.folder({"4101.ipynb": shared, "4102.ipynb": shared}, "pair")
+    room.run(work, roster="id,name\n4101,Ann Bell\n4102,Zoe Cole\n")
+    assert [each["answers"]["hw1.essay"]["text"] for each in hidden_work(room)] == ["By ▒▒▒ and ▒▒▒."] * 2
+
+
+def test_with_names_hidden_a_reason_stays_and_its_students_and_files_go(room):
+    essay = (
+        "A fund that must pay pensions every month is hurt by a long fall in prices "
+        "and never by any sudden gain at all"
+    )
+    damaged = zipped({"quill.ipynb": ""}).replace(b"quill", b"quilt", 1)  # the error quotes both names
+    files = {
+        "4101.ipynb": notebook(essay=f"{essay}."),
+        "4102.ipynb": notebook(essay=f"{essay}!"),
+        "4103/quill. The end.ipynb": "",
+        "4104/quill.pdf": "",
+        "4105/quill.ipynb": notebook(rate=...),
+        "4105/quill 2.ipynb": notebook(),
+        "4106/quill.zip": damaged,
+        "4107.ipynb": notebook(rate=..., years=..., warm_up=...),
+        "quill.ipynb": notebook(rate=1),
+    }
+    room.run(room.folder(files, "odd"), roster="id\n" + "".join(f"{4101 + n}\n" for n in range(7)))
+    assert [each["flags"] for each in hidden_work(room)] == [
+        ["Closely matches the work of ▒▒▒ in hw1.essay."],
+        ["Closely matches the work of ▒▒▒ in hw1.essay."],
+        ["Could not grade ▒▒▒. The file is empty."],
+        ["There is no .ipynb file, only ▒▒▒."],
+        [f"Graded ▒▒▒, and not ▒▒▒. {RULE}"],
+        ["Could not grade ▒▒▒. The zip is damaged at this file (▒▒▒)."],
+        ["No exercise is attempted. This may be the untouched handout."],
+        [WITHHELD],
+    ]
+
+
+def test_a_reason_from_the_run_keeps_its_exercise_and_loses_a_typed_id():
+    wrong, right = (
+        NotebookResult("hw1", (AnswerResult("hw1.risk", Verdict.not_attempted("hw1.risk"), points, ""),))
+        for points in (0, 1)
+    )
+    [older] = better_reading(wrong, right, "on Colab's older libraries").flags
+    assert masked(older) == older
+
+    [borrowed] = Identity(["007"], {"hw1.rate": "s4102"}).flags(["s4102"])
+    assert masked(borrowed).startswith("STUDENT_ID is ▒▒▒, which is a classmate's.")
+
+
+def test_an_old_mark_on_a_dropped_exercise_asks_for_no_look(room, desk):
+    give(desk, Mark("1"))
+    room.write("handed_in/007.ipynb", notebook(essay="Second thoughts."))
+    assert "has changed" in room.run(room.work)["007"]["needs_a_look"]
+    room.write("out/policy.toml", 'drop = ["hw1.essay"]')
+    assert not room.run(room.work)["007"]["needs_a_look"]

@@ -11,22 +11,22 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from bdlearn.grading.marking.desk import Desk, Reply
+from bdlearn.grading.marking.desk import Desk
 from bdlearn.grading.marking.following import Follower
+from bdlearn.grading.marking.showing import Reply
 from bdlearn.grading.reports.graded import GradedClass
 from bdlearn.grading.reports.marks import Mark
 from bdlearn.grading.reports.output import Output
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import digest, write_whole
 
-HERE = Path(__file__).parent
-FILES = {
-    "": (HERE / "marking.html", "text/html"),
-    "marking.js": (HERE / "marking.js", "text/javascript"),
-    "saving.js": (HERE / "saving.js", "text/javascript"),
-    "marking.css": (HERE / "marking.css", "text/css"),
-    "page.css": (HERE.parent / "reports/templates/page.css", "text/css"),
+PAGE = Path(__file__).parent / "page"
+FILES = {path.name: path for path in PAGE.glob("*.js")} | {
+    "": PAGE / "marking.html",
+    "marking.css": PAGE / "marking.css",
+    "page.css": PAGE.parents[1] / "reports/templates/page.css",
 }
+KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -39,6 +39,7 @@ MAX_REQUEST = 1_000_000  # bytes
 
 class Server(ThreadingHTTPServer):
     allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is in use
+    request_queue_size = 32  # a browser asks for the page's modules all at once
 
     def __init__(self, root: Path, port: int | None = None) -> None:
         GradedClass.load(output := _grading_folder(root))
@@ -102,8 +103,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if (name := self._route()) in FILES:
-            path, kind = FILES[name]
-            self._send(200, kind, path.read_bytes().replace(b"{folder}", self.server.folder.encode()))
+            content = FILES[name].read_bytes().replace(b"FOLDER_KEY", self.server.folder.encode())
+            self._send(200, KINDS[FILES[name].suffix], content)
         elif name is not None:
             self._send(404, "text/plain", b"There is no such page.")
 
