@@ -45,9 +45,9 @@ def main(root: Path, is_trial: bool) -> None:
     sheet = replace(sheet, earlier_given=tuple(map(tuple, settings.earlier_given)))
     if settings.built_in:
         sheet = replace(sheet, folder=course.ROOT / "solutions")
-    # On half a processor, a notebook that is run twice then takes at most 60% of the container's time.
-    limits = Limits(total_seconds=0.15 * seconds, memory_mb=settings.memory_mb - OWN_MB, output_mb=16)
-    with Grader([sheet], workers=1, limits=limits, private=_shut(root), user=STUDENT) as grader:
+    # On half a processor, a notebook that is run three times then takes at most 72% of the container's time.
+    limits = Limits(total_seconds=0.12 * seconds, memory_mb=settings.memory_mb - OWN_MB, output_mb=16)
+    with Grader((), workers=1, limits=limits, private=_shut(root), user=STUDENT) as grader:
         if is_trial:
             return _try_own_answers(grader, sheet)
         with ExitStack() as zips:
@@ -55,7 +55,7 @@ def main(root: Path, is_trial: bool) -> None:
             notebooks, receipt = _look_through(hand_ins, sheet)
             graded = []
             for job in _jobs(notebooks, hand_ins, sheet, _student_ids(root)):
-                if graded and time.monotonic() - started > seconds / 4:
+                if graded and time.monotonic() - started > seconds / 5:
                     break
                 [(_, result)] = grader.grade([job])
                 graded.append(replace(result, notes=(*job.tag, *result.notes)))
@@ -84,9 +84,9 @@ def _try_own_answers(grader: Grader, sheet: Sheet) -> None:
     print(f"Your own answers to {sheet.id} earn full marks here.")
 
 
-def _look_through(hand_ins: list[HandIn], sheet: Sheet) -> tuple[list[HandIn], list[str]]:
+def _look_through(hand_ins: list[HandIn], sheet: Sheet) -> tuple[dict[HandIn, StudentNotebook], list[str]]:
     """This assignment's notebooks, and what to tell the student of each file without running any."""
-    notebooks, receipt = [], []
+    notebooks, receipt = {}, []
     files = [each for each in hand_ins if each.file.is_notebook or each.file.refusal]
     for each in files[:MAX_NOTEBOOKS]:
         try:
@@ -98,7 +98,7 @@ def _look_through(hand_ins: list[HandIn], sheet: Sheet) -> tuple[list[HandIn], l
         except BdlearnError as error:
             receipt.append(f"Could not grade {each.name}. {error}")
             continue
-        notebooks.append(each)
+        notebooks[each] = notebook
         receipt.append(f"Received {each.name}.")
         if absent := [name for name in sheet.cards if not any(name in code for code in notebook.code_cells)]:
             receipt.append(f"It has no check for {', '.join(absent)}. Is it the right notebook?")
@@ -113,15 +113,15 @@ def _student_ids(root: Path) -> tuple[str, ...]:
 
 
 def _jobs(
-    notebooks: list[HandIn], hand_ins: list[HandIn], sheet: Sheet, ids: tuple[str, ...]
+    notebooks: dict[HandIn, StudentNotebook], hand_ins: list[HandIn], sheet: Sheet, ids: tuple[str, ...]
 ) -> Iterator[Job]:
     others = readable_files([each for each in hand_ins if not each.name.endswith("/")])
-    for each in notebooks:
-        files, left_out = belongings(each, others)
+    for each, notebook in notebooks.items():
+        files, left_out = belongings(each, others) if others else ({}, [])
         notes = [f"The marks are for {each.name}."]
         if left_out:
             notes.append(f"Left out of the run, as unreadable or over {LIMITS}: {', '.join(left_out[:5])}.")
-        yield Job(notes, sheet, read_notebook(each.file.read()), ids, files)
+        yield Job(notes, sheet, notebook, ids, files)
 
 
 if __name__ == "__main__":
