@@ -255,6 +255,7 @@ essay = json.dumps(dict(
         attempt(os.setuid, 0),
         attempt(os.kill, int(grader), 0),
     ],
+    first_to_go=open("/proc/self/oom_score_adj").read().strip(),
     landlock=attempt(posix.listdir, ROOT),
     seccomp=attempt(socket.socket),
 ))
@@ -273,6 +274,7 @@ def test_student_code_reaches_no_solution_and_no_result(mock, without):
     assert score(report) == 2.5
     assert json.loads(box(report, "hw1.essay")["output"].partition("\n")[0]) == {
         "user": [STUDENT] * 6,
+        "first_to_go": "1000",
         "secrets": ["refused"] * 12,
         **{feature: "done" if feature in without else "refused" for feature in ("landlock", "seccomp")},
     }

@@ -15,7 +15,7 @@ from packaging.version import VERSION_PATTERN
 
 import bdlearn
 from bdlearn.checking.sheets.cells import Cell
-from bdlearn.checking.sheets.files import files_for_students
+from bdlearn.checking.sheets.files import files_for_students, module_names
 from bdlearn.checking.sheets.handout import notebook_text
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.gradescope.autograder import SETTINGS, Settings
@@ -77,7 +77,7 @@ def _needs(code: list[Cell], files: list[str]) -> tuple[list[str], list[str]]:
         canonicalize_name(need.name) for group in ["", *groups] for need in extras.requirements(group)
     }
     modules = {module.partition(".")[0] for cell in code for module in _imports(cell)}
-    modules -= {"bdlearn", *(name.partition("/")[0].removesuffix(".py") for name in files)}
+    modules -= {"bdlearn", *module_names(files)}
     providers = metadata.packages_distributions()
     imported = {canonicalize_name(name) for module in modules for name in providers.get(module, [])}
     for name in imported - declared:
