@@ -17,6 +17,7 @@ from bdlearn.grading.intake.belongings import LIMITS, belongings, readable_files
 from bdlearn.grading.intake.platforms import HandIn
 from bdlearn.grading.intake.sources import list_files
 from bdlearn.grading.intake.submitted import StudentNotebook, read_notebook, recognise
+from bdlearn.grading.scoring.results import NotebookResult
 from bdlearn.support import course
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.files import write_whole
@@ -53,7 +54,7 @@ def main(root: Path, is_trial: bool) -> None:
         with ExitStack() as zips:
             hand_ins = [HandIn(file, (), file.path) for file in list_files(root / "submission", zips)]
             notebooks, receipt = _look_through(hand_ins, sheet)
-            graded = []
+            graded: list[NotebookResult] = []
             for job in _jobs(notebooks, hand_ins, sheet, _student_ids(root)):
                 if graded and time.monotonic() - started > seconds / 5:
                     break
