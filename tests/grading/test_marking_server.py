@@ -18,10 +18,12 @@ from bdlearn.grading.marking.desk import Desk
 from bdlearn.grading.marking.following import Follower
 from bdlearn.grading.marking.hiding import WITHHELD, masked, without_names
 from bdlearn.grading.marking.server import Server
+from bdlearn.grading.marking.showing import work_reply
 from bdlearn.grading.reports.choosing import RULE
 from bdlearn.grading.reports.gradebook import Row
 from bdlearn.grading.reports.marks import Mark
 from bdlearn.grading.reports.output import Output
+from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.scoring.identity import Identity
 from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
 from bdlearn.grading.scoring.scorer import better_reading
@@ -241,7 +243,8 @@ def test_everyone_who_handed_in_a_file_is_blanked_in_it(room):
 def test_with_names_hidden_a_reason_stays_and_its_students_and_files_go(room):
     essay = (
         "A fund that must pay pensions every month is hurt by a long fall in prices "
-        "and never by any sudden gain at all"
+        "and never by any sudden gain at all, so its trustees should look at the worst "
+        "drawdown of each decade and ask how many years it took to earn that back"
     )
     damaged = zipped({"quill.ipynb": ""}).replace(b"quill", b"quilt", 1)  # the error quotes both names
     files = {
@@ -286,3 +289,12 @@ def test_an_old_mark_on_a_dropped_exercise_asks_for_no_look(room, desk):
     assert "has changed" in room.run(room.work)["007"]["needs_a_look"]
     room.write("out/policy.toml", 'drop = ["hw1.essay"]')
     assert not room.run(room.work)["007"]["needs_a_look"]
+
+
+def test_an_answer_whose_text_is_only_its_doubt_shows_its_code(tmp_path):
+    store, verdict = ResultStore(Output(tmp_path)), Verdict.not_attempted("hw1.rate")
+    answer = AnswerResult("hw1.rate", verdict, 0, "rate = 5", text="Cannot tell.", doubt="Cannot tell.")
+    store.save("key", NotebookResult("hw1", (answer,)))
+    row = Row(Student("4101"), None, "graded", result_key="key")
+    shown = work_reply(row, store, [])["answers"]["hw1.rate"]
+    assert (shown["doubt"], shown["text"], shown["code"]) == ("Cannot tell.", "", "rate = 5")

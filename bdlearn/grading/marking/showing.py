@@ -55,10 +55,11 @@ def work_reply(row: Row, store: ResultStore, hidden: Sequence[Row]) -> Reply:
 
 
 def _answer_reply(answer: AnswerResult, row: Row, hidden: Sequence[Row]) -> Reply:
-    code = "" if answer.text or answer.markdown else answer.code
+    text = "" if answer.text == answer.doubt else answer.text  # a doubt is shown once, beside the code
+    code = "" if text or answer.markdown else answer.code
     verdict = answer.verdict.summary if answer.verdict.status == "failed" else ""
     return {
-        "text": without_names(answer.text, hidden).strip(),
+        "text": without_names(text, hidden).strip(),
         "html": typeset(without_names(answer.markdown, hidden)),
         "code": without_names(code, hidden).strip(),
         "doubt": without_names(answer.doubt, hidden),
