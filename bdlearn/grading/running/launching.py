@@ -30,6 +30,11 @@ ENVIRONMENT = {
     "PYTHONBREAKPOINT": "0",
     "MPLBACKEND": "module://bdlearn.grading.running.unrendered",
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs=-1` runs in turn: the class already fills the cores
+    # Reuse the memory of freed arrays, and take more in large pages: each new page costs a fork a fault.
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{setting}"
+        for setting in ("hugetlb=1", f"mmap_threshold={2**25}", f"trim_threshold={2**26}")
+    ),
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
 }
 BOOT = (
