@@ -25,6 +25,7 @@ class _Ahead:
 
     def __init__(self) -> None:
         self.results: dict[tuple[Any, ...], Any] = {}
+        self.covered: set[tuple[Any, str]] = set()
         self.is_preparing = False
 
     def cover(self, module: Any, name: str, setting: Callable[[], object] = lambda: None) -> None:
@@ -42,7 +43,8 @@ class _Ahead:
                 self.results[key] = result
             return result
 
-        if getattr(function, "__code__", None) is not covered.__code__:
+        if (module, name) not in self.covered:
+            self.covered.add((module, name))
             covered.__module__ = module.__name__  # where pickle looks for it
             setattr(module, name, covered)
 
