@@ -274,3 +274,13 @@ def test_a_regrade_lists_whose_total_moved_and_why(room):
     before = contents(room.out)
     run(room, RULE, files)
     assert contents(room.out) == before
+
+
+def test_a_first_mark_is_listed_only_beside_another_change(room):
+    files = {f"{who}.ipynb": notebook(essay=who) for who in ("ann", "bob")}
+    run(room, "", files)
+    room.write("out/marks.csv", "student,exercise,points\nann,hw1.essay,2\nbob,hw1.essay,2\n")
+    run(room, "[adjustments]\nbob = -1", files)
+    assert [
+        (c["student"], c["before"], c["after"], c["why"]) for c in read_csv(room.out / "changes.csv")
+    ] == [("bob", "4 of 6", "5 of 6", "The adjustment went from 0 to -1. hw1.essay was marked 2.")]

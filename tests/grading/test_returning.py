@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -36,6 +37,16 @@ def test_canvas_gets_each_page_as_a_file_of_the_type_and_name_that_it_answers(ro
     with zipfile.ZipFile(io.BytesIO(files["oteranoé_LATE_4102_882_work.zip"])) as inner:
         assert inner.read("feedback.html").decode() == room.page("feedback/4102.html")
     assert "Return by hand, from feedback/: 4104." in room.summary.remarks[-1]
+
+
+def test_the_notebook_keeps_what_jupyter_would_strip(room, monkeypatch):
+    plain = room._answer
+    monkeypatch.setattr(room, "_answer", lambda *given: replace(plain(*given), markdown=r"$\frac{c}{y}$"))
+    room.run(room.zip({"quillmara_4101_880_a.ipynb": notebook(essay="One.\nTwo.")}))
+    [page] = returned(room, "feedback-provisional.zip").values()
+    text = nbformat.reads(page.decode(), 4).cells[0].outputs[0].data["text/html"]
+    assert r"$\frac{c}{y}$" in text and 'pre-wrap" class="prose">One.\nTwo.' in text
+    assert "<mfrac>" in room.page("feedback/4101.html")
 
 
 def test_moodle_gets_a_folder_each_whatever_the_form_of_the_download(room):

@@ -29,6 +29,9 @@ def record_changes(rows: Sequence[Row], output: Output) -> Iterator[str]:
         before, after = totals.get(name), _standing(row)
         totals[name] = after
         if before and before["total"] != after["total"] and (reasons := list(_reasons(before, after))):
+            first_marks = [n for n, now in after["points"].items() if now and before["points"].get(n) == ""]
+            # No regrade in themselves, but without them the sum would not add up.
+            reasons += [f"{n} was marked {after['points'][n]}." for n in first_marks if n in before["cards"]]
             line = [row.student.id, row.student.name, row.assignment, before["total"], after["total"]]
             moved.append([regrade, *line, " ".join(reasons)])
     if log := log + moved:
@@ -67,7 +70,7 @@ def _reasons(before: dict[str, Any], after: dict[str, Any]) -> Iterator[str]:
             yield f"{name} counts now."
         elif before["cards"][name] != after["cards"][name]:
             yield f"{name} is out of {after['cards'][name]}, not {before['cards'][name]}."
-        elif was and was != now and now is not None:  # the first mark of a written answer is no regrade
+        elif was and was != now and now is not None:
             cause = "as the checks judge it now" if before["file"] == after["file"] else "in that notebook"
             cause = "by marks.csv" if name in before["marked"] + after["marked"] else cause
             yield f"{name} went from {was} to {now or 'unmarked'}, {cause}."

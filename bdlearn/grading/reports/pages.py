@@ -66,9 +66,10 @@ class Pages:
         for page, rows in groupby(self.rows, lambda row: row.page):
             yield page, self.page_for(list(rows))
 
-    def page_for(self, rows: Sequence[Row]) -> bytes:
+    def page_for(self, rows: Sequence[Row], *, as_typed: bool = False) -> bytes:
+        """`as_typed` leaves formulas as the student wrote them."""
         parts = [(row, self.store.load(row.result_key) if row.result_key else None) for row in rows]
-        return self._render("feedback.html", student=rows[0].student, parts=parts)
+        return self._render("feedback.html", student=rows[0].student, parts=parts, as_typed=as_typed)
 
     def report(self, remarks: Sequence[str]) -> bytes:
         topics = {

@@ -6,6 +6,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from bdlearn.checking.sheets.sheet import Sheet
@@ -32,7 +33,7 @@ def feedback_zip(pages: Pages, expected: Sequence[Sheet]) -> Upload:
         return Upload("No feedback.zip: it holds one assignment, so choose one with --assignment.")
     files, returned = {}, []
     for slot, rows in slots.items():
-        if (page := _page_for(rows, pages)) and (content := _of_the_same_type(slot, page)):
+        if (page := _page_for(slot, rows, pages)) and (content := _of_the_same_type(slot, page)):
             files[slot] = content
             returned += rows
     name = "feedback-provisional.zip" if any(row.unsettled for row in returned) else "feedback.zip"
@@ -46,11 +47,12 @@ def feedback_zip(pages: Pages, expected: Sequence[Sheet]) -> Upload:
     return Upload(remark, name, _zipped(files))
 
 
-def _page_for(rows: Sequence[Row], pages: Pages) -> bytes | None:
+def _page_for(slot: str, rows: Sequence[Row], pages: Pages) -> bytes | None:
     """A whole group reads one file, so it gets one only if no member's page says anything of their own."""
+    page_for = partial(pages.page_for, as_typed=slot.lower().endswith(".ipynb"))  # Jupyter strips MathML
     if len({row.student.id for row in rows}) == 1:
-        return pages.page_for(rows)
-    shared = {pages.page_for([replace(row, student=Student("your group"))]) for row in rows}
+        return page_for(rows)
+    shared = {page_for([replace(row, student=Student("your group"))]) for row in rows}
     return shared.pop() if len(shared) == 1 else None
 
 
