@@ -57,26 +57,23 @@ def make_bands(history: pd.DataFrame, steps: int, **search_options: Any) -> Band
         filled = np.exp(logs[parts].interpolate())
         forecast, error = search.fit(filled).predict_log(steps)
         is_arima = np.broadcast_to(method == "ARIMA", centre.shape)
-        centre, reach = (
-            centre.mask(is_arima, forecast),
-            reach.mask(is_arima, stats.norm.ppf((1 + LEVEL) / 2) * error),
-        )
+        centre = centre.mask(is_arima, forecast)
+        reach = reach.mask(is_arima, stats.norm.ppf((1 + LEVEL) / 2) * error)
         order[parts] = search.best_order_.map(lambda best: "({}, {}, {})".format(*best))
-    treatment = {"method": method, "order": order, "months": count, "gaps": span - count}
-    return Bands(
-        centre, reach, pd.DataFrame(treatment | {"spikes": ((cleaned != history) & history.notna()).sum()})
-    )
+    spikes = ((cleaned != history) & history.notna()).sum()
+    treatment = {"method": method, "order": order, "months": count, "gaps": span - count, "spikes": spikes}
+    return Bands(centre, reach, pd.DataFrame(treatment))
 
 
 def _last_value(logs: pd.DataFrame, steps: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A random walk's band, with Student's t, since the spread may rest on a handful of changes."""
-    when = logs.notna().mul(np.arange(len(logs)), axis=0).where(logs.notna()).ffill()
+    row_numbers = pd.DataFrame(np.indices(logs.shape)[0], logs.index, logs.columns)
+    when = row_numbers.where(logs.notna()).ffill()  # the row of the latest cost
     variance = (logs.ffill().diff() ** 2 / when.diff().where(logs.notna())).mean()
     count = logs.count().where(logs.count() >= BAND_NEEDS)
     ahead = pd.RangeIndex(1, steps + 1, name="step")
     waited = np.add.outer(ahead.to_numpy(), (len(logs) - 1 - when.iloc[-1]).to_numpy())
     reach = stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.sqrt(variance.to_numpy() * waited)
     last = logs.ffill().iloc[-1].where(count.notna()).to_numpy()
-    return pd.DataFrame(np.tile(last, (steps, 1)), ahead, logs.columns), pd.DataFrame(
-        reach, ahead, logs.columns
-    )
+    centre = np.tile(last, (steps, 1))
+    return pd.DataFrame(centre, ahead, logs.columns), pd.DataFrame(reach, ahead, logs.columns)

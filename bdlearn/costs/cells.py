@@ -102,10 +102,10 @@ def month(cell: Cell, order: str) -> date | None:
     with suppress(ValueError, OverflowError):
         if len(fields["y"]) in (2, 4):
             year = int(fields["y"])
-            year += 0 if len(fields["y"]) == 4 else 2000 if year < 70 else 1900
-            return month(
-                date(year, ENGLISH.month(fields["m"]) or int(fields["m"]), int(fields.get("d", 1))), order
-            )
+            if len(fields["y"]) == 2:
+                year += 2000 if year < 70 else 1900
+            month_number = ENGLISH.month(fields["m"]) or int(fields["m"])
+            return month(date(year, month_number, int(fields.get("d", 1))), order)
     return None
 
 

@@ -10,7 +10,9 @@ from bdlearn.plots import BLUE, GREY, RED, SKY
 
 def band_chart(months: pd.DataFrame) -> Any:
     """One part's rows of `Screening.months`: its costs, its band and its flags."""
-    base = alt.Chart(_dated(months)).encode(
+    # In UTC throughout, or a browser west of Greenwich would show each first of the month a month early.
+    months = months.assign(month=months["month"].dt.tz_localize("UTC"))
+    base = alt.Chart(months).encode(
         alt.X("utcyearmonth(month):T", title="Month"),
         tooltip=[
             alt.Tooltip("utcyearmonth(month):T", title="month"),
@@ -46,8 +48,3 @@ def stake_chart(months: pd.DataFrame) -> Any:
             tooltip=["reason:N", alt.Tooltip("at_stake:Q", title="at stake", format=",.2f")],
         )
     )
-
-
-def _dated(months: pd.DataFrame) -> pd.DataFrame:
-    # In UTC throughout, or a browser west of Greenwich would show each first of the month a month early.
-    return months.assign(month=months["month"].dt.tz_localize("UTC"))

@@ -86,7 +86,8 @@ def choose_columns(raw: RawTable, choices: Choices) -> tuple[dict[str, str], lis
         fits = ([name for name in free if re.fullmatch(form, words[name])] for form in forms)
         found = next(filter(None, fits), [])
         if role == "month":
-            options, usual = [*free, IN_HEADER] if dated else free, IN_HEADER if len(dated) > 1 else None
+            options = [*free, IN_HEADER] if dated else free
+            usual = IN_HEADER if len(dated) > 1 else None
         elif role == "part" and wide:
             options, usual = free, _only([name for name in free if name not in dated])
         elif role == "part":
@@ -94,8 +95,10 @@ def choose_columns(raw: RawTable, choices: Choices) -> tuple[dict[str, str], lis
             leads = not any(words[name] for name in words[: taken["month"]].index if name in free)
             a_row_a_month = numbers and leads and raw.rows[taken["month"]].is_unique
             options, usual = [*free, IN_HEADER], IN_HEADER if a_row_a_month else None
+        elif role == "cost":
+            options, usual = free, None
         else:
-            options, usual = (free, None) if role == "cost" else ([*free, NO_COLUMN], NO_COLUMN)
+            options, usual = [*free, NO_COLUMN], NO_COLUMN
         guess = _only(found) if found else usual
         taken[role] = choices.pick(role, f"Which column holds the {role}?", options, guess)
     spread = dated if taken["month"] == IN_HEADER else []

@@ -22,14 +22,11 @@ WIDTHS = {"part": 28, "method": 26, "why": 45, "what_to_ask": 85, "summary": 120
 
 def summary(result: Screening) -> list[str]:
     """How the bands were made and how well they held, in sentences."""
-    months = result.months
-    reviewed = months[months["status"] != "history"]
+    months, reviewed = result.months, result.reviewed
     judged = reviewed[reviewed["status"].isin(JUDGED)]
-    source = (
-        "as measured on earlier months"
-        if result.rehearsed
-        else "the default for a file too small to measure it"
-    )
+    source = "the default for a file too small to measure it"
+    if result.rehearsed:
+        source = "as measured on earlier months"
     lines = [
         f"Reviewed: {reviewed['month'].min():%B %Y} to {reviewed['month'].max():%B %Y}, "
         f"against history from {months['month'].min():%B %Y}.",
@@ -72,7 +69,7 @@ def workbook(result: Screening, notes: Sequence[str] = (), left_out: pd.DataFram
     tables = {
         "Flags": flags.assign(what_to_ask=flags["reason"].map(QUESTIONS)),
         "Largest sums": largest_sums(result.months),
-        "Bands": result.months[result.months["status"] != "history"],
+        "Bands": result.reviewed,
         "Parts": result.parts,
         "Summary": pd.DataFrame({"summary": [*summary(result), *notes]}),
     }

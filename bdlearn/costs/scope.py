@@ -56,9 +56,8 @@ def _plain(costs: pd.DataFrame) -> pd.DataFrame:
             if isinstance(column.dtype, pd.PeriodDtype):
                 column = column.dt.to_timestamp()
             if name == "month":
-                column = (
-                    pd.DatetimeIndex(pd.to_datetime(column)).tz_localize(None).to_period("M").to_timestamp()
-                )
+                dates = pd.DatetimeIndex(pd.to_datetime(column)).tz_localize(None)
+                column = dates.to_period("M").to_timestamp()
             elif name != "part" and column.dtype != np.int64:
                 column = pd.to_numeric(column).astype(float)
         except (TypeError, ValueError) as error:

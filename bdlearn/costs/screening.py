@@ -30,6 +30,11 @@ class Screening:
     left_out: pd.DataFrame  # the rows that were neither history nor reviewed, and `why`
 
     @property
+    def reviewed(self) -> pd.DataFrame:
+        """The rows of `months` that are under review."""
+        return self.months[self.months["status"] != "history"]
+
+    @property
     def coverage(self) -> float:
         """The share of the judged costs that lie inside their band."""
         status = self.months["status"]
@@ -37,20 +42,19 @@ class Screening:
 
     def doubts(self, reviewed: pd.DataFrame | None = None) -> list[str]:
         """Why a lack of flags would be no all-clear: in all, or among some of the rows under review."""
-        under_review = self.months["status"] != "history"
         if reviewed is None:
-            reviewed = self.months[under_review]
+            reviewed = self.reviewed
         judged = reviewed["status"].isin(JUDGED).sum()
         doubts = []
         if not judged:
             doubts.append("No cost under review could be judged.")
         elif 2 * judged < len(reviewed):
             doubts.append(f"Only {judged:,} of the {len(reviewed):,} costs under review could be judged.")
-        before = self.months.loc[~under_review, "month"]
+        before = self.months.loc[self.months["status"] == "history", "month"]
         last_year = before[before > before.max() - pd.DateOffset(years=1)]
         usual = self.review * len(last_year) / 12
-        if 2 * under_review.sum() < usual:
-            doubts.append(f"Costs under review: {under_review.sum():,}, where {usual:,.0f} are usual.")
+        if 2 * len(self.reviewed) < usual:
+            doubts.append(f"Costs under review: {len(self.reviewed):,}, where {usual:,.0f} are usual.")
         counts = self.left_out["why"].value_counts().drop(TOO_OLD, errors="ignore")
         return doubts + [f"Costs not judged ({why}): {count:,}." for why, count in counts.items()]
 
@@ -139,8 +143,8 @@ def flagged_parts(months: pd.DataFrame) -> pd.DataFrame:
     ).sort_values(["at_stake", "part"], ascending=[False, True], ignore_index=True)
 
 
-def largest_sums(months: pd.DataFrame, count: int = 50) -> pd.DataFrame:
-    """The parts on which most was paid over the expected cost, inside their band or not."""
+def largest_sums(months: pd.DataFrame) -> pd.DataFrame:
+    """The 50 parts on which most was paid over the expected cost, inside their band or not."""
     parts = months.assign(flagged=months["status"] == "above").groupby("part", as_index=False)
     sums = parts.agg(over_expected=("over_expected", "sum"), flagged=("flagged", "any"))
-    return sums[sums["over_expected"] >= 0.005].nlargest(count, "over_expected").reset_index(drop=True)
+    return sums[sums["over_expected"] >= 0.005].nlargest(50, "over_expected").reset_index(drop=True)

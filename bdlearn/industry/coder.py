@@ -57,12 +57,12 @@ class Coder(torch.nn.Module):
             vectors[rows] = self.encode([texts[row] for row in rows], max_tokens).float().cpu().numpy()
         return vectors
 
-    def fit_head(self, vectors: np.ndarray, codes: Sequence[str], C: float = 30.0) -> Self:
+    def fit_head(self, vectors: np.ndarray, codes: Sequence[str]) -> Self:
         """Set the last layer by logistic regression on the output of `embed`. The encoder stays as it is."""
-        model = LogisticRegression(C=C, max_iter=1000).fit(vectors, codes)
+        model = LogisticRegression(C=30.0, max_iter=1000).fit(vectors, codes)
         weights, biases = model.coef_, model.intercept_
         if len(model.classes_) == 2:  # scikit-learn then keeps one row: the second class against the first
-            weights, biases = np.vstack([0 * weights, weights]), np.append(0, biases)
+            weights, biases = np.vstack([np.zeros_like(weights), weights]), np.append(0, biases)
         weight, bias = torch.zeros(self.head.weight.shape), torch.full(self.head.bias.shape, -30.0)
         seen = [list(self.titles).index(code) for code in model.classes_]  # any other code stays improbable
         weight[seen], bias[seen] = torch.tensor(weights).float(), torch.tensor(biases).float()

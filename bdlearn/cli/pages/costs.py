@@ -73,6 +73,11 @@ def show_choices(made: dict[str, Decision], given: dict[str, Any], file_id: str)
             place.selectbox(f"Choose the {topic}", options, index, key=key, **settings)
 
 
+def height_of(table: pd.DataFrame, most_rows: int) -> int:
+    """In pixels, with the header. Further rows scroll."""
+    return 35 * min(len(table), most_rows) + 38
+
+
 def show_problem(cause: str) -> None:
     st.error("These costs cannot be screened yet.")
     st.text(cause)
@@ -85,10 +90,10 @@ def check_reading(upload: Any) -> tuple[CostFile, pd.Timestamp] | None:
     st.subheader("How your file was read")
     show_choices(made, given, upload.file_id)
     if file is None:
-        hint = (
-            " Months that are headings need their year, as in Mar 2025." if list(made)[-1] == "month" else ""
-        )
-        st.info(f"The file leaves that last question open. Answer it to go on.{hint}")
+        advice = "The file leaves that last question open. Answer it to go on."
+        if list(made)[-1] == "month":
+            advice += " Months that are headings need their year, as in Mar 2025."
+        st.info(advice)
         return None
     if isinstance(file, str):
         show_problem(file)
@@ -108,9 +113,8 @@ def check_reading(upload: Any) -> tuple[CostFile, pd.Timestamp] | None:
     for title, table in tables.items():
         if len(table):
             settings = None if table is file.left_out else COLUMNS  # its months are text, as written
-            height = min(35 * len(table) + 38, 213)
             box = st.expander(title, expanded=table is not costs)
-            box.dataframe(table, hide_index=True, column_config=settings, height=height)
+            box.dataframe(table, hide_index=True, column_config=settings, height=height_of(table, 5))
     reading = f"{upload.file_id} {given} {until}"
     if st.session_state.get("agreed") == reading:
         return file, until
@@ -136,12 +140,10 @@ def choose_costs() -> tuple[CostFile, pd.Timestamp] | None:
 
 
 def choose_rows(result: Screening) -> pd.DataFrame:
-    months = result.months[result.months["status"] != "history"]
+    months = result.reviewed
     if parts := st.sidebar.multiselect("Parts", result.parts["part"], placeholder="All parts"):
         months = months[months["part"].isin(parts)]
-    calendar = (
-        result.months.loc[result.months["status"] != "history", "month"].drop_duplicates().sort_values()
-    )
+    calendar = result.reviewed["month"].drop_duplicates().sort_values()
     names = dict(zip(calendar.dt.strftime("%b %Y"), calendar, strict=True))
     if len(labels := list(names)) > 1:
         first, last = st.sidebar.select_slider("Period", labels, (labels[0], labels[-1]))
@@ -168,7 +170,7 @@ def show_dashboard(result: Screening, months: pd.DataFrame, unread: int) -> None
     else:
         st.subheader("Flags, largest sum first")
         st.caption("A flag is a reason to ask. Some honest costs leave their band too.")
-        st.dataframe(flags, hide_index=True, column_config=COLUMNS, height=min(35 * len(flags) + 38, 283))
+        st.dataframe(flags, hide_index=True, column_config=COLUMNS, height=height_of(flags, 7))
         st.altair_chart(chart.stake_chart(months))
     if months.empty:
         return
