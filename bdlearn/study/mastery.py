@@ -84,7 +84,9 @@ class Standing:
 
     @property
     def status(self) -> str:
-        return "mastered" if self.mastered else "under way" if self.started else "not started"
+        if self.mastered:
+            return "mastered"
+        return "under way" if self.started else "not started"
 
 
 def standings(all_items: list[Item]) -> list[Standing]:

@@ -34,7 +34,8 @@ class Quiz(Sitting):
         with self.lock:
             if self.answered:
                 self.finished = self.position + 1 == len(self.questions)
-                self.position += not self.finished
+                if not self.finished:
+                    self.position += 1
                 self.redraw()
 
     def answer(self, letter: str) -> Reply:

@@ -19,6 +19,7 @@ FILE_NAME = "progress.sqlite"
 NAME_OUTSIDE_A_WORKSPACE = "bdlearn-progress.sqlite"
 LOCK_WAIT = 10.0  # seconds that one notebook waits for another to finish writing
 CHECK_WAIT = 0.2  # seconds that a verdict is held back for its record
+CANNOT_WRITE = {sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
 SCHEMA = """CREATE TABLE events (
     at REAL NOT NULL,  -- seconds since 1970, UTC
     kind TEXT NOT NULL,  -- exercise, question or exam
@@ -74,9 +75,8 @@ class Store:
         """Store a paper and its events, after adding to it whatever another notebook has stored."""
         with self._writing() as database:
             database.execute(PAPERS_SCHEMA)
-            for (content,) in database.execute(
-                "SELECT content FROM papers WHERE id = ?", [paper.id]
-            ).fetchall():
+            stored = database.execute("SELECT content FROM papers WHERE id = ?", [paper.id]).fetchall()
+            for (content,) in stored:
                 paper.catch_up_with(_read_paper(content))
             row = [paper.id, 0 if paper.handed_in else paper.deadline, paper.to_json()]
             database.execute(
@@ -162,12 +162,7 @@ class Store:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
             return f"Progress cannot be read or saved while another program has {self.path} locked. Close it."
-        if code in (
-            sqlite3.SQLITE_READONLY,
-            sqlite3.SQLITE_CANTOPEN,
-            sqlite3.SQLITE_FULL,
-            sqlite3.SQLITE_IOERR,
-        ):
+        if code in CANNOT_WRITE:
             return self.read_only_notice() or f"Progress cannot be kept in {self.path}: {error}."
         return (
             f"{self.path} is damaged ({error}), so progress cannot be kept. The file is never discarded. "

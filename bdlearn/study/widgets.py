@@ -102,9 +102,8 @@ class View:
         for position, option in enumerate(question.options):
             chosen = sitting.choices.get(sitting.position) == position
             words = markdown(option.text).striptags()
-            self.buttons[
-                position
-            ].description = f"{LETTERS[position]}. {words}{' (your answer)' if chosen else ''}"
+            label = f"{LETTERS[position]}. {words}"
+            self.buttons[position].description = f"{label} (your answer)" if chosen else label
             self.labels[position].value = html("option", position, option, chosen)
         _show(self.options, asking)
         _fill(self.output, output)
@@ -133,14 +132,13 @@ class QuizView(View):
 
     def redraw(self) -> None:
         quiz, output = self.quiz, ""
-        if quiz.answered:
-            output = (
-                html("quiz_result", quiz) if quiz.finished else html("reasons", quiz.marked(quiz.position))
-            )
+        if quiz.finished:
+            output = html("quiz_result", quiz)
+        elif quiz.answered:
+            output = html("reasons", quiz.marked(quiz.position))
         self.draw(html("quiz_heading", quiz), output, asking=not quiz.answered)
-        self.onward.description = (
-            "Next question" if quiz.position + 1 < len(quiz.questions) else "See the result"
-        )
+        is_last = quiz.position + 1 == len(quiz.questions)
+        self.onward.description = "See the result" if is_last else "Next question"
         _show(self.onward, quiz.answered and not quiz.finished)
 
 

@@ -105,7 +105,8 @@ def _pieces(sheet: Sheet) -> Iterator[tuple[int, Cell, tuple[int, int]]]:
         for text in filter(str.strip, re.split(r"^(?=###? )", cell.source, flags=re.MULTILINE)):
             if text.startswith("## "):
                 section, task = section + 1, 0
-            task += text.startswith("### ")
+            elif text.startswith("### "):
+                task += 1
             yield index, Cell("markdown", text.strip()), (section, task)
 
 
@@ -122,7 +123,8 @@ def _question_cells(questions: list[Question], seed: str) -> Iterator[Cell]:
         posed = question.pose(f"{seed} {question.right} {question.wrong}")
         options = dict(zip("ABC", posed.options, strict=True))
         key, variable = "ABC"[posed.key], re.sub(r"\W|^(?=\d)", "_", posed.id)
-        passage, vignette = posed.vignette if posed.vignette != vignette else "", posed.vignette
+        passage = "" if posed.vignette == vignette else posed.vignette  # a set's passage is shown once
+        vignette = posed.vignette
         listed = "\n".join(f"- **{letter}.** {option.text}" for letter, option in options.items())
         parts = ["### Question", passage, posed.ask, listed, 'Answer with a letter in quotes, such as `"A"`.']
         yield Cell("markdown", "\n\n".join(filter(None, parts)).replace("$", r"\$"))
@@ -132,11 +134,9 @@ def _question_cells(questions: list[Question], seed: str) -> Iterator[Cell]:
             "# CHECKER",
             "from bdlearn.authoring import Choice, Exercise",
             f"exercise = Exercise({posed.id!r}, Choice(), topics={posed.topics!r}, explanation={options[key].why!r})",
-            *(
-                f"exercise.mistake({option.why!r}, {letter!r})"
-                for letter, option in options.items()
-                if letter != key
-            ),
-            f"exercise.also_right({key.lower()!r})",
         ]
+        for letter, option in options.items():
+            if letter != key:
+                checker.append(f"exercise.mistake({option.why!r}, {letter!r})")
+        checker.append(f"exercise.also_right({key.lower()!r})")
         yield Cell("code", "\n".join(checker))

@@ -47,6 +47,8 @@ class Form(Kind):
 
 
 class AnyPlot(Form):
+    """For handouts of format 1, which carry no `PlotForm`."""
+
     action = "draw"
 
 
