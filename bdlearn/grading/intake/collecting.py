@@ -22,7 +22,7 @@ from bdlearn.support.files import digest
 
 WorkStatus = Literal["graded", "unreadable", "no notebook", "not recognised", "nothing handed in"]
 MAX_NOTEBOOKS = 200  # from one student
-DRAFT = "Moodle has this as a draft, which the student never submitted."
+NEVER_SUBMITTED = "Moodle has this as a draft, which the student never submitted."
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def portfolios(pieces: Sequence[Piece], roster: Roster | None, whose: WhoseFile)
                 # Marks may have been given while it stood under its own name.
                 owner.student = replace(owner.student, other_ids=(*owner.student.other_ids, own_name))
             _flag(owner, match.doubt)
-            _flag(owner, DRAFT if student.is_draft else "")
+            _flag(owner, NEVER_SUBMITTED if student.is_draft else "")
         for student in match.candidates:
             _flag(enrolled[student.id], f"{sender.label} may be this student's: see {WHOSE}.")
     return sorted(everyone.values(), key=lambda p: (p.student.id.casefold(), p.student.id))

@@ -24,22 +24,12 @@ NUMBERING = ("Canvas", "Moodle", "Brightspace")
 SAME_IDS = ("Canvas", "Moodle", "Blackboard")
 # In a file's name, these are nobody's name.
 EVERYDAY = {
-    *(
-        "hw",
-        "homework",
-        "assignment",
-        "exercise",
-        "exercises",
-        "lab",
-        "week",
-        "module",
-        "project",
-        "notebook",
-    ),
+    *("hw", "homework", "assignment", "exercise", "exercises"),
+    *("lab", "week", "module", "project", "notebook"),
     *("my", "final", "version", "copy", "of", "new", "last", "draft", "solution", "solutions", "answers"),
     *("submission", "untitled", "big", "data", "test", "done", "and", "the"),
 }
-NOBODY = "Matches nobody on the roster."
+NO_MATCH = "Matches nobody on the roster."
 
 
 @dataclass(frozen=True)
@@ -163,7 +153,7 @@ class _Matcher:
             found = list(self.register.with_id(sender.id))
         namesakes = self.register.with_name(sender.name)
         if len(found) != 1:  # the export has every id, so a namesake may be someone else
-            return _ask(f"{NOBODY} The export has no {sender.id}.", [*found, *namesakes])
+            return _ask(f"{NO_MATCH} The export has no {sender.id}.", [*found, *namesakes])
         [student] = found
         if self._may_be_called(student, sender.name):
             return Match((student,), certain=True)
@@ -171,10 +161,8 @@ class _Matcher:
             doubt = f'{sender.id} is {listed(found)}, but "{sender.name}" is {listed(namesakes)}.'
             return _ask(doubt, [student, *namesakes])
         if sender.platform == "Moodle":  # groups have numbers of their own
-            doubt = (
-                f'{sender.id} is {listed(found)}, not "{sender.name}". If that is a group, list its members.'
-            )
-            return _ask(doubt, found)
+            doubt = f'{sender.id} is {listed(found)}, not "{sender.name}".'
+            return _ask(f"{doubt} If that is a group, list its members.", found)
         doubt = f'The file is named for "{sender.name}". If that is a group, this member alone has the grade.'
         return Match((student,), doubt, certain=True)
 
@@ -204,7 +192,7 @@ class _Matcher:
     def _agreed(self, clues: list[Clue], text: str) -> Match:
         """The one student whom every clue fits."""
         if not clues:
-            return _ask(NOBODY, _best(self.register.likeness(text, self.ignored)))
+            return _ask(NO_MATCH, _best(self.register.likeness(text, self.ignored)))
         fitting = frozenset.intersection(*(clue.students for clue in clues))
         if not fitting:
             doubt = f"{', but '.join(dict.fromkeys(map(str, clues[:4])))}."

@@ -37,30 +37,16 @@ CANVAS = re.compile(
 )
 # Moodle's blind marking puts this in place of a name. A worksheet supplies the word in other languages.
 PARTICIPANT = {
-    "participant",
-    "participante",
-    "partecipante",
-    "teilnehmer",
-    "teilnehmerin",
-    "deelnemer",
-    "deltagare",
+    *("participant", "participante", "partecipante"),
+    *("teilnehmer", "teilnehmerin", "deelnemer", "deltagare"),
 }
 GRADESCOPE_INDEX = "submission_metadata.yml"
 NBGRADER_TIME = "timestamp.txt"
 WRAPPERS = {"submissions", "submitted"}
 # In a flat folder, these are a student's work in the wrong form. Other loose files belong to nobody.
 MISTAKEN_FOR_NOTEBOOK = {
-    ".pdf",
-    ".html",
-    ".htm",
-    ".py",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".zip",
-    ".rar",
-    ".7z",
-    ".gz",
+    *(".pdf", ".html", ".htm", ".py", ".doc", ".docx", ".odt"),
+    *(".zip", ".rar", ".7z", ".gz"),
 }
 
 
@@ -184,11 +170,12 @@ def _gradescope(files: list[File], register: Register) -> Iterator[HandIn]:
     # A student's own upload could hold a file of this name, so only the outermost ones count.
     indexes = [file for file in files if file.path.rpartition("/")[2] == GRADESCOPE_INDEX]
     outermost = min((index.path.count("/") for index in indexes), default=0)
-    for index in (index for index in indexes if index.path.count("/") == outermost):
+    for index in indexes:
+        if index.path.count("/") > outermost:
+            continue
         top = index.path.removesuffix(GRADESCOPE_INDEX)
-        if not all(file.path.startswith(top) for file in files if file.is_notebook) and not re.fullmatch(
-            r"assignment_\d+_export/", top
-        ):
+        covers_all = all(file.path.startswith(top) for file in files if file.is_notebook)
+        if not covers_all and not re.fullmatch(r"assignment_\d+_export/", top):
             continue
         records = _gradescope_records(index)
         for file in files:
@@ -261,9 +248,8 @@ def _by_position(files: list[File], wrapper: str, register: Register, section: s
         for file in inside:
             is_work = student and (file.path.startswith(wrapper) or file.refusal)
             name = file.path.removeprefix(wrapper).removeprefix(top) if top.endswith("/") else top
-            stamp = (
-                stamps.get(f"{file.path.rpartition('/')[0]}/{NBGRADER_TIME}") if file.is_notebook else None
-            )
+            beside = f"{file.path.rpartition('/')[0]}/{NBGRADER_TIME}"
+            stamp = stamps.get(beside) if file.is_notebook else None
             yield HandIn(file, (Sender(section + student),) if is_work else (), name, when=_first_line(stamp))
 
 

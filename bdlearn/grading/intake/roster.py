@@ -154,11 +154,8 @@ def _students(table: Table, platform: str, worksheet: Worksheet | None) -> list[
             continue
         status, group = " ".join(_filled(cells, statuses)), "".join(_filled(cells, groups))
         other_ids = tuple(text for text in others if not ROUNDED.fullmatch(text))
-        late, is_draft, when = (
-            is_late(status, table),
-            bool(DRAFT.search(status)),
-            "".join(_filled(cells, times)),
-        )
+        late, is_draft = is_late(status, table), bool(DRAFT.search(status))
+        when = "".join(_filled(cells, times))
         students.append(Student(first, name, other_ids, group, late, number, is_draft, when))
     return students
 

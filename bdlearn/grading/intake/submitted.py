@@ -40,11 +40,9 @@ class StudentNotebook:
         """A handout's ids are made from its text, so they vouch for a cell of any edition. `number` is from 1."""
         claimed, source = self.cell_ids[number - 1 : number], self.cells[number - 1].source
         is_short = len(source) < 100_000  # a pasted picture is not worth hashing again and again
-        return (
-            is_short
-            and any(claimed)
-            and any(cell_id(position, source) in claimed for position in range(number + 20))
-        )
+        if not is_short or not any(claimed):
+            return False
+        return any(cell_id(position, source) in claimed for position in range(number + 20))
 
     def may_have_passed_on_colab(self, exercise_id: str) -> bool:
         """A saved check that failed, or nothing to suggest older libraries, says no."""
@@ -79,11 +77,8 @@ def read_notebook(content: bytes) -> StudentNotebook:
 
 def _shows_older_libraries(cell: StoredCell) -> bool:
     printed = (joined(output.get("text")) for output in cell.outputs if isinstance(output, dict))
-    return (
-        cell.from_colab
-        or bool(OLD_SPELLING.search(cell.source))
-        or any("FutureWarning" in t for t in printed)
-    )
+    has_old_spelling = bool(OLD_SPELLING.search(cell.source))
+    return cell.from_colab or has_old_spelling or any("FutureWarning" in text for text in printed)
 
 
 def _saved_verdicts(cell: StoredCell) -> list[tuple[str, str]]:
@@ -110,7 +105,10 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
         # Assignments may share exercises. Then the other cells decide, and then the fewest left out.
         return len(ids & checked) + len(prompts & texts), len(others & texts), -len(ids)
 
-    if sheets and traces(best := max(sheets, key=traces))[0]:
+    if not sheets:
+        return None
+    best = max(sheets, key=traces)
+    if traces(best)[0]:
         return None if _only_borrows_from(best, notebook, checked) else best
     if any(checked & _traits(steps)[0] for steps in built_in_steps()):
         return None  # a lesson, whatever names it shares with an assignment
@@ -122,7 +120,8 @@ def recognise(notebook: StudentNotebook, sheets: Sequence[Sheet]) -> Sheet | Non
         # A name or two in common is chance, unless the handout's other cells are there too.
         return found + kept >= 3 and 3 * found >= 2 * len(variables) > 0, found, kept
 
-    return best if sheets and answered(best := max(sheets, key=answered))[0] else None
+    best = max(sheets, key=answered)
+    return best if answered(best)[0] else None
 
 
 def _only_borrows_from(sheet: Sheet, notebook: StudentNotebook, checked: set[str]) -> bool:

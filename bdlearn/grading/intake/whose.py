@@ -98,9 +98,8 @@ class WhoseFile:
             if (line := by_label.get(sender.label)) is None:
                 lines.append(line := [""] * len(self._header))
             # The apostrophe stops a spreadsheet from turning 007 into 7.
-            line[self._at["submission"]] = (
-                sender.label if number(sender.label) is None else f"'{sender.label}"
-            )
+            shown = sender.label if number(sender.label) is None else f"'{sender.label}"
+            line[self._at["submission"]] = shown
             line[self._at["could_be"]], line[self._at["why"]] = listed(candidates), why
         lines = [[inert(cell) for cell in line] for line in lines]
         if lines != list(self._table.rows.values()):

@@ -47,7 +47,9 @@ def find_worksheet(table: Table) -> Worksheet | None:
     if (limit := maximum if scale is None else scale) is None or (grade is None and limit <= identifier + 2):
         return None
     if grade is None:
-        grade, status = limit - 1, limit - 2 if status is None else status
+        grade = limit - 1
+        if status is None:
+            status = limit - 2
     return Worksheet(identifier, grade, maximum, scale, status)
 
 
