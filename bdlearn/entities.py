@@ -74,6 +74,11 @@ def judge_tagger(
     for text, entities in map(read_marked, sentences):
         true, tagged = set(entities), {Entity(*entity) for entity in tagger(text)}
         for entity in sorted(true | tagged):
-            outcome = "spurious" if entity not in true else "found" if entity in tagged else "missed"
+            if entity not in true:
+                outcome = "spurious"
+            elif entity in tagged:
+                outcome = "found"
+            else:
+                outcome = "missed"
             rows.append((text[entity.start : entity.end], entity.label, outcome, text))
     return pd.DataFrame(rows, columns=["name", "label", "outcome", "sentence"])

@@ -70,9 +70,8 @@ def fit_glove(
         raise BdlearnError("GloVe learns from neighbours, and no document has two or more tokens.")
     parameters = np.random.default_rng(seed).uniform(-0.5, 0.5, (2, len(words), dimensions + 1)) / dimensions
     squares = np.full_like(parameters, 1.0)
-    for _ in range(
-        steps
-    ):  # AdaGrad, as in the paper: rare words have small gradients, and get longer strides
+    # AdaGrad, as in the paper: rare words have small gradients, and get longer strides.
+    for _ in range(steps):
         _, gradient = glove_loss(counts, parameters, cap)
         squares += gradient**2
         parameters -= 0.15 * gradient / np.sqrt(squares)

@@ -116,17 +116,15 @@ class GroupHistory(TransformerMixin, BaseEstimator):
 
     def _in_order(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, pd.Index]:
         """The positions of the usable rows, by group and then by time, with their groups and times."""
-        groups = (
-            X.groupby(self._keys, sort=False, observed=True).ngroup().to_numpy(dtype=np.int64, na_value=-1)
-        )
+        by_keys = X.groupby(self._keys, sort=False, observed=True)
+        groups = by_keys.ngroup().to_numpy(dtype=np.int64, na_value=-1)
         times = pd.RangeIndex(len(X)) if self.time is None else pd.Index(row_times(X, self.time))
         rows = np.flatnonzero((groups >= 0) & times.notna())
         moments = times[rows]
         by_time = moments.argsort(kind="stable")
         # Sorting one integer that holds both the group and the rank in time is far quicker than a lexsort.
-        sorted_groups, rank = np.divmod(
-            np.sort(groups[rows[by_time]] * len(X) + np.arange(len(rows))), len(X)
-        )
+        packed = groups[rows[by_time]] * len(X) + np.arange(len(rows))
+        sorted_groups, rank = np.divmod(np.sort(packed), len(X))
         order = by_time[rank]
         return rows[order], sorted_groups, moments[order]
 

@@ -18,9 +18,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bdlearn.support.errors import BdlearnError
 
-Groups = Mapping[
-    Any, Sequence[Any]
-]  # a name for each group, and its columns: labels, or an array's positions
+# A name for each group, and its columns: labels, or an array's positions.
+Groups = Mapping[Any, Sequence[Any]]
 
 
 def correlated_groups(X: Any, threshold: float = 0.8) -> dict[Hashable, list[Hashable]]:

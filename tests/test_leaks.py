@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn.leaks import FUTURE, HELD_OUT, NOT_YET_KNOWN, OWN_LABEL, alter_rows, find_leaks
+from bdlearn.leaks import alter_rows, find_leaks
+from bdlearn.leaks.experiments import FUTURE, HELD_OUT, NOT_YET_KNOWN, OWN_LABEL
 from bdlearn.support.errors import BdlearnError
 
 TABLE = pd.DataFrame(

@@ -15,7 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from bdlearn.support.errors import BdlearnError
-from bdlearn.text import SIGNS, SPARED_WORDS, TextCleaner
+from bdlearn.text import TextCleaner
+from bdlearn.text.cleaner import SPARED_WORDS
+from bdlearn.text.tokens import SIGNS
 
 PIECES = [*"<>&;/-.,'’%$? \n", "<b>", "<!--", "&amp;", "é", "not", "n't", "The", "rates", "1999", "2.5"]
 documents = st.one_of(st.text(), st.lists(st.sampled_from(PIECES)).map("".join))

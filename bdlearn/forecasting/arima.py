@@ -42,7 +42,7 @@ def forecast(series: np.ndarray, order: Order, steps: int) -> tuple[np.ndarray, 
 def _maximise_likelihood(values: np.ndarray, seen: np.ndarray, order: Order) -> np.ndarray:
     """Levenberg-Marquardt, as in module 10, with a damping for each series. One row a parameter."""
     p, d, q = order
-    size = p + q + (d == 0)
+    size = p + q + 1 if d == 0 else p + q  # the extra one is the mean
     parameters = np.zeros((size, values.shape[1]))
     if not size:
         return parameters

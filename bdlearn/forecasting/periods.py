@@ -60,11 +60,10 @@ def _unevenness(times: pd.Index, labels: pd.Index) -> str | None:
     steps = pd.Series(times).diff().iloc[1:]
     lengths = (steps / steps.median()).to_numpy(dtype=float)
     longest = 1.5  # months differ a little, and so do their last working days
-    if isinstance(times, pd.DatetimeIndex) and steps.median() == pd.Timedelta(days=1):
-        longest = LONGEST_MARKET_HOLIDAY if times.day_of_week.nunique() < 7 else longest
+    is_daily = isinstance(times, pd.DatetimeIndex) and steps.median() == pd.Timedelta(days=1)
+    if is_daily and times.day_of_week.nunique() < 7:
+        longest = LONGEST_MARKET_HOLIDAY
     uneven = np.flatnonzero((lengths > longest) | (lengths < 0.5))
-    return (
-        f"the step from {labels[uneven[0]]} to {labels[uneven[0] + 1]} is unlike the rest"
-        if len(uneven)
-        else None
-    )
+    if not len(uneven):
+        return None
+    return f"the step from {labels[uneven[0]]} to {labels[uneven[0] + 1]} is unlike the rest"

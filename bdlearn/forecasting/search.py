@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -58,7 +59,7 @@ class ArimaSearch(BaseEstimator):
         """
         X = oldest_first(pd.DataFrame(X))
         self.logs_ = self._logs(X)
-        batches = np.array_split(self.logs_, -(-X.shape[1] // BATCH), axis=1)
+        batches = np.array_split(self.logs_, ceil(X.shape[1] / BATCH), axis=1)
         jobs = [
             delayed(_rolling_mape)(batch, order, self.origins, self.horizon)
             for order in self.orders
@@ -112,14 +113,12 @@ class ArimaSearch(BaseEstimator):
         values = np.where(X.isna(), np.nan, X).astype(float)
         started = (~np.isnan(values)).cumsum(axis=0) > 0
         needed = self.periods_needed
-        for faulty, fault in [
-            ((started & np.isnan(values)).any(axis=0), "has a gap. Fill it first"),
-            (
-                ((values <= 0) | np.isinf(values)).any(axis=0),
-                "must be positive and finite to have a logarithm",
-            ),
-            (started.sum(axis=0) < needed, f"is too short: this search needs {needed} periods"),
-        ]:
+        faults = {
+            "has a gap. Fill it first": (started & np.isnan(values)).any(axis=0),
+            "must be positive and finite to have a logarithm": ((values <= 0) | np.isinf(values)).any(axis=0),
+            f"is too short: this search needs {needed} periods": started.sum(axis=0) < needed,
+        }
+        for fault, faulty in faults.items():
             if faulty.any():
                 raise BdlearnError(f"Series {X.columns[faulty.argmax()]} {fault}.")
         return np.log(np.take_along_axis(values, np.argsort(~started, axis=0, kind="stable"), axis=0))

@@ -67,13 +67,12 @@ def is_category_code(feature: pd.Series, table: pd.DataFrame) -> bool:
         if pd.api.types.infer_dtype(values) in ("string", "categorical", "integer")
         and values.groupby(feature.to_numpy()).nunique().max() <= 1
     ]
-    return any(
-        np.array_equal(
-            feature.fillna(-1), table.groupby(list(keys), sort=sort, observed=True).ngroup().fillna(-1)
-        )
-        for sort in (True, False)
-        for keys in [*permutations(labels, 1), *permutations(labels, 2)]
-    )
+    for keys in [*permutations(labels, 1), *permutations(labels, 2)]:
+        for sort in (True, False):
+            codes = table.groupby(list(keys), sort=sort, observed=True).ngroup()
+            if np.array_equal(feature.fillna(-1), codes.fillna(-1)):
+                return True
+    return False
 
 
 def moves(before: pd.DataFrame, after: pd.DataFrame) -> Moves:

@@ -37,12 +37,8 @@ class LeakReport:
             ]
             start = "LEAK. Altering" if moves else "Altering"
             lines.append(f"{start} {cause} moved {', '.join(moves) or 'nothing'}.")
-        if (
-            self.passed
-            and OWN_LABEL in self.moved
-            and FUTURE in self.moved
-            and NOT_YET_KNOWN not in self.moved
-        ):
+        assumes_no_delay = {OWN_LABEL, FUTURE} <= self.moved.keys() and NOT_YET_KNOWN not in self.moved
+        if self.passed and assumes_no_delay:
             lines.append(
                 "This takes each label as known by the next row. If it is not, give `delay` or `known_at`."
             )

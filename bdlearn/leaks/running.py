@@ -92,9 +92,8 @@ class FeatureCode:
         found = moves(before[experiment.watched], after[experiment.watched[experiment.kept]])
         if experiment.cause in (FUTURE, HELD_OUT):
             for name in found.keys() & set(before.columns) & set(after.columns):
-                if is_category_code(before[name], self.table) and is_category_code(
-                    after[name], experiment.table
-                ):
+                was_a_code = is_category_code(before[name], self.table)
+                if was_a_code and is_category_code(after[name], experiment.table):
                     del found[name]
         return found
 
