@@ -165,3 +165,18 @@ def test_a_leak_is_caught_in_code_that_fails_without_it():
     table = pd.DataFrame({"size": np.where(np.arange(99) == 50, np.nan, np.arange(99) * 7 % 99)})
     table.index = pd.date_range("2025-01-01", periods=99, name="day")
     assert not find_leaks(lambda rows: rows["size"].bfill().astype(int), table, time="day").passed
+
+
+def test_a_column_of_token_lists_is_altered_like_any_other():
+    tokens = [["up", "up"], ["cut", "now"], None, ["flat"], ["up", "up"]] * 4
+    table = pd.DataFrame({"tokens": tokens, "size": np.arange(20) * 0.37 % 1})
+    held_out = np.arange(20) >= 15
+
+    def length(rows):
+        return rows["tokens"].str.len()
+
+    assert find_leaks(length, table, held_out=held_out).passed
+    assert not find_leaks(lambda rows: length(rows) - length(rows).mean(), table, held_out=held_out).passed
+    for row in (0, 3):
+        altered = alter_rows(table, np.arange(20) == row, np.random.default_rng(0))["tokens"]
+        assert altered[row] in tokens and altered[row] not in (tokens[row], None)

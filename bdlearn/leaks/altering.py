@@ -19,12 +19,26 @@ def alter_rows(
     """
     altered = table.copy()
     for column in table.columns if columns is None else columns:
-        codes, levels = table[column].factorize()
+        codes, levels = _factorize(table[column])
         chosen = np.flatnonzero(np.asarray(rows) & (codes >= 0))
         if len(levels) > 1:
             others = (codes[chosen] + rng.integers(1, len(levels), len(chosen))) % len(levels)
             altered.iloc[chosen, table.columns.get_loc(column)] = levels[others]
     return altered
+
+
+def hashable(values: pd.Series) -> pd.Series:
+    """The column or, if it holds lists such as each document's tokens, its text. Only that can be counted."""
+    if values.dtype == object and not all(map(pd.api.types.is_hashable, values)):
+        return values.map(repr, na_action="ignore")
+    return values
+
+
+def _factorize(values: pd.Series) -> tuple[np.ndarray, Any]:
+    if (countable := hashable(values)) is values:
+        return values.factorize()
+    firsts = countable.notna() & ~countable.duplicated()
+    return countable.factorize()[0], values.to_numpy()[firsts]
 
 
 def alter_future(table: pd.DataFrame, time: Hashable, now: Any, rng: np.random.Generator) -> pd.DataFrame:

@@ -6,8 +6,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from bdlearn.leaks.altering import hashable
+
 
 def key_columns(table: pd.DataFrame, times: set[Hashable], held_out: np.ndarray | None) -> set[Hashable]:
+    table = table.apply(hashable)
     times = times | {
         name for name, kind in table.dtypes.items() if kind.kind == "M" or isinstance(kind, pd.PeriodDtype)
     }

@@ -195,3 +195,8 @@ def test_another_exercises_line_in_the_same_cell_is_left_alone():
         == hunt(sheet(own, "Value()")).made
         == 8
     )
+
+
+def test_a_table_with_a_column_of_lists_gets_its_mutants():
+    answer = 'answer = pd.DataFrame({"words": [["a"], ["b", "c"], []], "size": [3.0, 4.0, 7.5]})  # SOLUTION'
+    assert survivors(sheet(answer, "Value()")) == {}

@@ -25,7 +25,8 @@ def _has_row_labels(table: pd.Series | pd.DataFrame, inputs: Sequence[Any]) -> b
     if table.index.dtype.kind != "i" or table.index.name is not None:
         return True
     columns = [column for _, column in table.items()] if isinstance(table, pd.DataFrame) else []
-    if any(column.dtype.kind != "f" and column.is_unique for column in columns):
+    # As text, since a column may hold lists.
+    if any(column.dtype.kind != "f" and column.map(repr).is_unique for column in columns):
         return False
     return any(
         isinstance(given, pd.Series | pd.DataFrame) and given.index.equals(table.index) for given in inputs
