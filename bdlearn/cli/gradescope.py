@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bdlearn.cli.commands import Commands
-from bdlearn.cli.grading import _assignment, _sheets
+from bdlearn.cli.grading import course_sheets, named_assignment
 from bdlearn.support.errors import BdlearnError
 
 
@@ -24,12 +24,12 @@ def add_format(formats: Commands) -> None:
 def export(options: argparse.Namespace) -> None:
     from bdlearn.grading.gradescope.packing import write_autograder
 
-    sheets = _sheets(options.course)
+    sheets = course_sheets(options.course)
     if len(sheets) > 1 and not options.assignment:
         raise BdlearnError(f"Choose one with --assignment: {', '.join(sheet.id for sheet in sheets)}.")
     if options.memory_mb < 768 or options.minutes < 1:
         raise BdlearnError("The autograder needs at least 768 MB and one minute.")
-    sheet = _assignment(sheets, options.assignment)
+    sheet = named_assignment(sheets, options.assignment)
     write_autograder(sheet, options.out, options.show, options.memory_mb, options.minutes)
     cards = sheet.cards.values()
     print(f"Wrote {options.out}. It holds the solutions to {sheet.id}, so keep it from students.")

@@ -59,13 +59,13 @@ def grade(options: argparse.Namespace) -> None:
     from bdlearn.grading.batch import Batch, grade_class
     from bdlearn.grading.running.limits import Limits
 
-    sheets = _sheets(options.course)
+    sheets = course_sheets(options.course)
     batch = Batch(
         options.submissions,
         options.out,
         sheets,
         roster=options.roster,
-        assignment=None if options.assignment is None else _assignment(sheets, options.assignment),
+        assignment=None if options.assignment is None else named_assignment(sheets, options.assignment),
         column=options.column,
         confined=not options.unconfined,
         limits=Limits(**{name: getattr(options, name) for name in LIMITS if getattr(options, name)}),
@@ -79,7 +79,7 @@ def grade(options: argparse.Namespace) -> None:
         raise
 
 
-def _sheets(course: Path | None) -> list["Sheet"]:
+def course_sheets(course: Path | None) -> list["Sheet"]:
     if course:
         from bdlearn.teaching.assignments import load_assignments
 
@@ -89,7 +89,7 @@ def _sheets(course: Path | None) -> list["Sheet"]:
     return built_in_sheets()
 
 
-def _assignment(sheets: list["Sheet"], name: str) -> "Sheet":
+def named_assignment(sheets: list["Sheet"], name: str) -> "Sheet":
     wanted = name.casefold().removesuffix(".ipynb")
     start = wanted.zfill(2) if wanted.isdecimal() else wanted
     found = [s for s in sheets if s.id.casefold() == wanted] or [
