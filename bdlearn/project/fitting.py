@@ -121,7 +121,7 @@ def _learned_from(project: Project, model: Any, name: str) -> str:
     for position, step in enumerate(steps):
         fair = leak = ""
         if not _has_frozen_part(step) and not (fair := matches(steps[:position], step, with_test=False)):
-            leak = matches(steps[:position], step, with_test=True) or _forest_of_all_rows(project, step)
+            leak = matches(steps[:position], step, with_test=True)
         known.append(fair or leak)
         leaks += [f"Its {type(step).__name__} behaves as one fitted on {leak}."] if leak else []
     # A median can match by chance, so an early step proves nothing while the last one's rows are unknown.
@@ -139,12 +139,6 @@ def _learned_from(project: Project, model: Any, name: str) -> str:
         "in your report.",
         " ".join([f"The part that differs is its {type(steps[known.index('')]).__name__}.", *leaks]),
     )
-
-
-def _forest_of_all_rows(project: Project, step: Any) -> str:
-    """Even a forest with no seed tells how many rows each tree drew."""
-    drawn = len(step.estimators_samples_[0]) if hasattr(step, "estimators_samples_") else 0
-    return "as many rows as all of the sets hold" if drawn == len(project.seen) + len(project.test) else ""
 
 
 def _has_frozen_part(model: Any) -> bool:

@@ -102,20 +102,19 @@ def _twins(sets: dict[str, pd.DataFrame], columns: list[str]) -> str:
     distinct = everything[~pd.concat(keys).duplicated().to_numpy()]
     repeated = 1 - len(distinct) / len(everything)
     variety = pd.Series({name: fingerprints(distinct, [name]).nunique() for name in columns}) / len(distinct)
-    is_identifying = any(
-        len(columns) > 2 or distinct[name].astype(str).str.len().median() > LONG_TEXT
-        for name in variety.index[variety > 0.99]
-    )
-    # If chance made rows agree in every column, it makes more of them agree in all but the most varied one.
-    near = fingerprints(distinct, variety.index[variety < 0.9 * variety.max()]).duplicated().mean()
     evidence = f"Identical rows in two sets: {twins:,}."
-    if len(distinct) >= 30 and repeated < 0.7 and (is_identifying or (twins >= 5 and near < repeated / 10)):
+    # Whole rows cannot agree by chance far more often than their most varied column does.
+    copied = pd.concat(keys).value_counts().gt(1).sum()
+    is_detailed = len(columns) > 2 or distinct[variety.idxmax()].astype(str).str.len().median() > LONG_TEXT
+    if is_detailed and repeated < 0.7 and copied >= max(3, 10 * (1 - variety.max()) * len(distinct)):
         raise Mistake(
             "Copies of a row are in two sets. The rows are too detailed to agree by chance. Use "
             "`drop_duplicates` in `prepare`, and oversample only the training set, after the split.",
             evidence,
         )
-    if near < max(0.05, repeated / 2):
+    # If chance made rows agree in every column, it makes more of them agree in all but the most varied one.
+    near = fingerprints(distinct, variety.index[variety < 0.9 * variety.max()]).duplicated().mean()
+    if near < max(0.05, repeated / 2) or (is_detailed and variety.max() > 0.9):
         raise Unclear(
             "Some identical rows are in two sets. If they are copies, drop them in `prepare`. If they are "
             "different cases, keep the column of ids that tells them apart.",

@@ -98,7 +98,8 @@ def require_columns(rows: pd.DataFrame, name: str, columns: list[Any]) -> None:
     for column in columns:
         if not isinstance(column, Hashable) or column not in rows.columns:
             raise Mistake(
-                "A column is missing. Check its spelling, and keep every column in all of the sets.",
+                "A column is missing. Check its spelling, and keep it in all of the sets, as a column and not "
+                "as the index.",
                 f"`{name}` has no column {column!r}. It has {listed(rows.columns)}.",
             )
 

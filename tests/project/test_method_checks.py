@@ -95,6 +95,7 @@ def expect(name, work, status, words=""):
 P = project()
 COARSE = RAW[["region", "grade", "bad"]]
 DOUBLED = pd.concat([RAW, RAW[:40]], ignore_index=True)
+IDLE = pd.DataFrame({"amount": 0, "income": 0, "bad": ["no"] * 40})
 IN_ORDER = project(shuffle=False, time="date")
 
 
@@ -133,6 +134,11 @@ SPLITS = {
     "copies": (lambda: project(raw=DOUBLED), "failed", "Copies"),
     "copies, reset": (lambda: project(raw=DOUBLED, reset=True), "failed", "Copies"),
     "copied texts": (lambda: project(raw=DOUBLED[["note", "bad"]]), "failed", "Copies"),
+    "many idle accounts": (
+        lambda: project(raw=pd.concat([RAW[[*NUMBERS, "bad"]], IDLE], ignore_index=True)),
+        "recorded",
+        "different cases",
+    ),
     "groups": (lambda: P.plus(group="customer"), "failed", "share groups"),
     "future": (lambda: P.plus(time="date"), "failed", "future"),
     "reversed": (lambda: IN_ORDER.plus(train=IN_ORDER.test, test=IN_ORDER.train), "failed", "future"),
@@ -290,7 +296,7 @@ FITS = {
     "past rows": (looking_ahead(lambda amount: amount.rolling(5).mean()), "passed", ""),
     "model on all": (lambda: modelled(P, rows=RAW), "failed", "whole table"),
     "model on test": (lambda: modelled(P, forest(), P.test), "failed", "the test set"),
-    "forest on all": (lambda: modelled(P, forest(None), RAW), "failed", "as many rows"),
+    "forest on all": (lambda: modelled(P, forest(), RAW), "failed", "whole table"),
     "scaler": (lambda: assembled(P, StandardScaler()), "failed", "StandardScaler"),
     "frozen scaler": (lambda: assembled(P, StandardScaler(), FrozenEstimator), "failed", "StandardScaler"),
     "imputer on all": (lambda: assembled(GAPS, SimpleImputer()), "failed", "SimpleImputer"),
