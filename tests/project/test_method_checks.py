@@ -29,6 +29,8 @@ from bdlearn.checking.kinds.method import Method
 from bdlearn.project import Project
 from bdlearn.project.checks import CHECKS, examine
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = ["amount", "income"]
 
 
@@ -334,7 +336,6 @@ FITS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", FITS)
 def test_fitting(case):
     make, *expected = FITS[case]
@@ -349,7 +350,6 @@ def compared():
     return work.plus(baseline=fit(P, DummyClassifier()), baseline_score=0.5)
 
 
-@pytest.mark.slow
 def test_choice():
     work = compared()
 
@@ -377,7 +377,6 @@ def test_choice():
     expect("choice", right.plus(validation_scores={"linear": 0.2, "tree": 0.1}), "recorded", "repeated")
 
 
-@pytest.mark.slow
 def test_score():
     work = compared()
     model, test = work.model, P.test
@@ -434,7 +433,6 @@ def test_blank_is_not_attempted_and_a_wrong_thing_fails(name):
     expect(name, RAW, "failed", "`Project`")
 
 
-@pytest.mark.slow
 def test_a_check_never_raises_and_never_changes_the_data():
     def spoiling(raw):
         raw["amount"] = 0

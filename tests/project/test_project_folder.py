@@ -30,6 +30,7 @@ def test_the_folder_is_the_one_that_lesson_01_draws_and_nothing_is_overwritten(t
     assert "is a file" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_links_lead_to_the_lessons_of_the_workspace(tmp_path):
     workspace.prepare(tmp_path)
     main(["project", str(root := tmp_path / "my work" / "loans")])
@@ -101,6 +102,7 @@ def test_projects_reach_the_marker(tmp_path):
         "no_data": ("0", "7", "10"),
         "untouched": ("0", "0", "0"),
     }
+    assert not any("Closely matches" in row["needs_a_look"] for row in gradebook.values())
     marks = {(row["student"], row["exercise"]): row for row in rows_of(out / "marks.csv")}
     report = marks["leaky", "capstone.report"]["answer"]
     assert "The model was fitted on test rows." in report and "Recommendation." in report

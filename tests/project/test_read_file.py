@@ -153,6 +153,7 @@ def test_a_missing_file_shows_what_is_there(tmp_path):
         read_file(tmp_path / "loans.csv")
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.lists(st.integers(-(10**9), 10**9), min_size=1, max_size=8), st.sampled_from([",.", ";,", "\t,"]))
 def test_what_pandas_writes_is_read_back(tmp_path_factory, cents, marks):

@@ -12,7 +12,7 @@ from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.reports.gradebook import Row, sheets_of
 from bdlearn.grading.reports.result_store import ResultStore
 from bdlearn.grading.reports.wording import counted
-from bdlearn.grading.scoring.writing import PICTURE
+from bdlearn.grading.scoring.writing import FINDING, PICTURE
 
 RUN = 6  # tokens in a row that make one phrase
 LONGEST = 20_000  # characters of an answer that are compared
@@ -68,7 +68,7 @@ def _flag_same_files(rows: Sequence[Row]) -> set[str]:
 def _matches(sheet: Sheet, rows: Sequence[Row], store: ResultStore) -> dict[int, dict[int, str]]:
     """For each row, by position: the rows that it matches, and in which exercises."""
     ours = {
-        "code": _union(_code_phrases(cell.source) for cell in sheet.cells if cell.type == "code"),
+        "code": _union(_code_phrases(cell.source) for cell in sheet.cells),  # prose may show code to copy
         "words": _union(_word_phrases(cell.source) for cell in sheet.cells),
     }
     work: dict[tuple[str, str], dict[int, Phrases]] = defaultdict(dict)
@@ -76,7 +76,8 @@ def _matches(sheet: Sheet, rows: Sequence[Row], store: ResultStore) -> dict[int,
     for position, row in enumerate(rows):
         for answer in store.load(row.result_key).answers:
             if sheet.cards[answer.exercise_id].written:
-                kind, phrases = "words", _word_phrases(f"{answer.text} {PICTURE.sub('', answer.markdown)}")
+                own = f"{FINDING.sub('', answer.text)} {PICTURE.sub('', answer.markdown)}"
+                kind, phrases = "words", _word_phrases(own)
             else:
                 kind, phrases = "code", _code_phrases(answer.code)
                 all_code[position] = all_code.get(position, frozenset()) | phrases

@@ -157,7 +157,11 @@ def _finding(answer: AnswerResult) -> str:
     verdict = answer.verdict
     state = "? In doubt" if answer.doubt else HEADINGS[verdict.status][0]
     said = answer.doubt or f"{verdict.mistake or ''} {verdict.detail}".strip()
-    return f"{state} ({answer.exercise_id}). {said[:200]}".strip().encode(errors="replace").decode()
+    return (
+        f"{state} ({answer.exercise_id}). {' '.join(said[:200].split())}".strip()
+        .encode(errors="replace")
+        .decode()
+    )
 
 
 def better_reading(so_far: NotebookResult, again: NotebookResult, condition: str) -> NotebookResult:

@@ -15,6 +15,7 @@ from bdlearn.grading.running.planning import Plan, PlannedCell
 from bdlearn.support.notebooks import joined
 
 PICTURE = re.compile(r"!\[([^\]\n]*)\]\(<?([^)\n>]+)>?\)|<img\b[^>]*?src=[\"']([^\"']+)[\"'][^>]*>")
+FINDING = re.compile(r"^[✓✗○?] [\w ]+ \([\w.]+\)\..*", re.MULTILINE)  # a verdict that stands beside an answer
 STUDY_CALL = re.compile(r"\s*(hint|solution|quiz|review|progress|exam)\(")
 ELSEWHERE = "*Nothing is written under this question. This stands elsewhere in the notebook:*"
 STRAY_WORDS = 8  # fewer are a heading or a name
