@@ -66,13 +66,18 @@ class Exercise:
 
     def mistake(
         self, message: str, answer: Any = _DECORATING, *, credit: float = 0
-    ) -> Callable[[Any], None] | None:
+    ) -> Callable[[Any], Any] | None:
         """Name a plausible wrong answer. Give the answer, or decorate a function."""
         if not isinstance(message, str):
             raise BdlearnError("a mistake's message comes first: `exercise.mistake(message, answer)`")
+
+        def add(mistaken: Any) -> Any:
+            self.mistakes.append(self._attempt(mistaken, message, credit))
+            return mistaken  # so that another mistake can call a decorated function
+
         if answer is _DECORATING:
-            return lambda function: self.mistakes.append(self._attempt(function, message, credit))
-        self.mistakes.append(self._attempt(answer, message, credit))
+            return add
+        add(answer)
         return None
 
     def also_right(self, answer: Any) -> None:

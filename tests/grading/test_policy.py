@@ -184,9 +184,15 @@ def test_a_shared_name_fits_no_one_student_and_a_groups_name_fits_its_members(ro
 
 def test_last_years_due_time_does_not_fail_the_class(room):
     files = blackboard(**dict.fromkeys("abcde", "2032-03-04-12-00-00"))
-    with pytest.raises(BdlearnError, match="the whole class is late"):
+    with pytest.raises(BdlearnError, match="the whole class is months late"):
         run(room, RULE, files)
     assert not (room.out / "gradebook.csv").exists()
+
+
+def test_a_folder_of_late_work_alone_can_be_graded(room):
+    book = run(room, RULE, blackboard(**dict.fromkeys("abcde", "2031-03-05-12-00-00")))
+    assert set(totals(book).values()) == {"3.4"}
+    assert any("Every submission is late" in remark for remark in room.summary.remarks)
 
 
 def test_a_total_given_by_hand_is_the_last_word(room):
@@ -238,6 +244,7 @@ def test_each_of_several_assignments_has_its_own_rules(room):
         ("[adjustments]\nn.otera = 1", "write the adjustment as"),
         ('[adjustments]\ndrop = ["hw1.rate"]', "Move it above"),
         ('drop = ["hw1.rat"]', "not one of: hw1.rate"),
+        ('drop = ["hw1.rate", "hw1.years", "hw1.essay"]', "drops every exercise"),
     ],
 )
 def test_a_slip_in_the_policy_is_named_and_changes_no_grade(room, policy, cause):

@@ -21,7 +21,7 @@ def prediction_slip(got: Any, reference: Any, truth: Any, needs: str, metric: st
         return None
     if len(got) != len(truth):
         amount = "many" if len(got) > len(truth) else "few"
-        return f"There are too {amount} predictions. Give one a row of the test rows, in their order."
+        return f"There are too {amount} predictions. Give one prediction for each test row, in their order."
     if got.shape == (len(truth), 2) and np.allclose(got.sum(axis=1), 1):
         return "These are both columns of `predict_proba`. The chance of a 1 is the second: `[:, 1]`."
     if got.size != truth.size:

@@ -40,14 +40,13 @@ class Row:
     disputed: set[str] = field(default_factory=set)  # exercises whose mark cannot be used as it stands
     outdated: set[str] = field(default_factory=set)  # those whose mark was given for something else
     is_group_work: bool = False
-    is_contested: bool = (
-        False  # whose.csv asks whose this is, or whether another submission is this student's
-    )
+    is_contested: bool = False  # whose.csv asks about this work, or about other work that may be theirs
     page: str = ""
     slot: str = ""  # the name by which the platform takes feedback back
     handed_in: str = ""  # when, as the platform writes it
     # From policy.toml:
     dropped: tuple[str, ...] = ()
+    days_late: int = 0
     late_percent: float = 0
     lateness: str = ""  # for the student
     lacks_time: bool = False  # it may be late, and the late rule needs the instructor's word on when it came

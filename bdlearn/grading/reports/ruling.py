@@ -16,7 +16,7 @@ from bdlearn.grading.reports.wording import counted
 from bdlearn.support.errors import BdlearnError
 
 Entry = TypeVar("Entry")
-A_CLASS = 5  # so many are not all late
+A_CLASS, ANOTHER_TERM = 5, 100  # so many students are not all so many days late
 
 
 def apply_policies(
@@ -43,6 +43,8 @@ def _apply(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
     cards = rows[0].sheet.cards if rows[0].sheet else {}
     if unknown := [name for name in policy.drop if name not in cards]:
         raise BdlearnError(f"{NAME} drops {unknown[0]}, which is not one of: {', '.join(cards)}.")
+    if policy.drop and not any(card.points for card in cards.values() if card.id not in policy.drop):
+        raise BdlearnError(f"{NAME} drops every exercise that has points, which would give everyone 0.")
     extensions, times = _by_row(policy.extensions, rows), _by_row(policy.handed_in, rows)
     adjustments = _by_row(policy.adjustments, rows)
     for row in rows:
@@ -60,8 +62,10 @@ def _apply(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
                 row, policy, policy.due, extensions.get(row.student.id), times.get(row.student.id)
             )
     graded = [row for row in rows if row.status == "graded"]
-    if policy.due and len(graded) >= A_CLASS and all(row.lateness and row.late_percent for row in graded):
-        raise BdlearnError(f"By {NAME}, the whole class is late. Is it really due at {shown(policy.due)}?")
+    if policy.due and len(graded) >= A_CLASS and all(row.days_late > ANOTHER_TERM for row in graded):
+        raise BdlearnError(
+            f"By {NAME}, the whole class is months late. Is it really due at {shown(policy.due)}?"
+        )
     yield from _remarks(policy, graded)
 
 
@@ -107,20 +111,19 @@ def _judge_lateness(
     late_by = time_late(time, due)
     is_late = late_by > timedelta(minutes=policy.grace_minutes)
     if row.late is False and is_late and costs and not (extension or stated):
-        row.lacks_time, row.handed_in = True, shown(time)  # the platform may know of an extension
+        row.lacks_time = True  # the platform may know of an extension
         row.flags.append(
             f"The platform says on time, but {shown(time)} is not. Give the student's extension in {NAME}, "
             "or copy that time to [handed_in] to confirm the penalty."
         )
-        return
-    if row.late is not None and not extension and row.late != bool(late_by) and row.late != is_late:
+    elif row.late is not None and not extension and row.late != bool(late_by) and row.late != is_late:
         row.flags.append(
             f"The platform says {'late' if row.late else 'on time'}, but {shown(time)} is not. "
             f"Check the due time, the time zone and the extensions in {NAME}."
         )
     row.late, row.handed_in = is_late, shown(time)
     if is_late:
-        days = days_late(time, due)
+        days = row.days_late = days_late(time, due)
         periods = {"day": days, "hour": ceil(late_by / timedelta(hours=1)), "once": 1}[policy.per]
         percent = min(periods * policy.penalty_percent, policy.most_percent)
         row.late_percent = 100 if days > policy.zero_after_days else percent
@@ -128,17 +131,19 @@ def _judge_lateness(
 
 
 def _remarks(policy: Policy, rows: Sequence[Row]) -> Iterator[str]:
+    if len(rows) >= A_CLASS and all(row.days_late for row in rows):
+        yield f"Every submission is late. Check `due` and `time_zone` in {NAME}."
     if policy.drop:
         yield f"Dropped for everyone: {', '.join(policy.drop)}."
     if not policy.due:
         return
     yield f"Due at {shown(policy.due)}. Late penalties: {sum(bool(row.late_percent) for row in rows)}."
-    if disputed := sum(row.lacks_time and not row.late for row in rows):
+    if disputed := sum(row.lacks_time and bool(row.handed_in) for row in rows):
         yield (
             f"Totals are not final: the platform says on time for {counted(disputed, 'submission')} that {NAME} "
             "makes late. The report says what to do."
         )
-    if waiting := sum(row.lacks_time and bool(row.late) for row in rows):
+    if waiting := sum(row.lacks_time and not row.handed_in for row in rows):
         yield (
             f'Totals are not final: for {counted(waiting, "submission")} the platform says only "late", and '
             f"the late rule needs the time. Copy it from the platform into [handed_in] in {NAME}."
