@@ -34,5 +34,10 @@ def export(options: argparse.Namespace) -> None:
     cards = sheet.cards.values()
     print(f"Wrote {options.out}. It holds the solutions to {sheet.id}, so keep it from students.")
     print(f"On Gradescope, set the autograder's points to {sum(c.points for c in cards if not c.written):g}.")
+    if any("load_news(" in cell.python for cell in sheet.cells if cell.type == "code"):
+        print(
+            "The zip does not hold the Reuters corpus, which is for research purposes only. Gradescope's build "
+            "downloads it with NLTK, and fails if it cannot. In that case, use `bdlearn grade`."
+        )
     if written := [f"{card.id} ({card.points:g})" for card in cards if card.written]:
         print(f"Enable manual grading, and add a question with its points for each of: {', '.join(written)}.")

@@ -19,6 +19,8 @@ ANN = {"id": 77, "sid": "4101", "email": "ann@example.edu", "name": "Ann Bell"}
 def link(source, target):
     try:
         os.link(os.path.realpath(source), target)
+    except FileExistsError:  # two libraries may share a folder
+        pass
     except OSError:
         shutil.copy(source, target)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from classroom import HW1, HW2, notebook, zipped
-from gradescope_mock import ANN, AS_ROOT, Mock
+from gradescope_mock import ANN, AS_ROOT, Mock, link_all
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +23,7 @@ from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.handout import notebook_text, worked
 from bdlearn.checking.verdict import Verdict
 from bdlearn.cli import main
+from bdlearn.data.news import NEWS_MODULE, corpus_folder
 from bdlearn.grading.gradescope import results
 from bdlearn.grading.gradescope.autograder import STUDENT
 from bdlearn.grading.scoring.results import AnswerResult, NotebookResult
@@ -320,3 +321,23 @@ def test_a_built_in_module_that_reads_the_packaged_prices(mock):
     cells = [replace(cell, source=worked(cell.source)) for cell in sheet.cells if not cell.is_checker]
     report = mock.hand_in({"a.ipynb": notebook_text(cells).encode()}, without=["landlock"])
     assert score(report) == sum(card.points for card in sheet.cards.values() if not card.written) > 0
+
+
+@slow
+@pytest.mark.usefixtures("installed")  # for its skip: this module needs other libraries
+def test_20_finance_news_is_graded_from_a_corpus_that_only_root_can_read(capsys):
+    sheet = next(sheet for sheet in built_in_sheets() if sheet.id == NEWS_MODULE)
+    cells = [replace(cell, source=worked(cell.source)) for cell in sheet.cells if not cell.is_checker]
+    with tempfile.TemporaryDirectory(dir="/tmp") as top:
+        mock = Mock(Path(top))
+        assert not any("reuters" in name for name in export(mock.zip, "--assignment", sheet.id))
+        assert "downloads it with NLTK" in capsys.readouterr().out
+        mock.unpack()
+        mock.install()
+        corpora = (home := mock.top / "root") / "nltk_data/corpora"  # where the build's download lands
+        corpora.mkdir(parents=True)
+        home.chmod(0o700)
+        for copy in corpus_folder().glob("corpora/reuters*"):
+            link_all(copy, corpora / copy.name)
+        report = mock.hand_in({"a.ipynb": notebook_text(cells).encode()}, without=["landlock"], HOME=home)
+    assert score(report) == 36
