@@ -22,6 +22,7 @@ from bdlearn.support import course
 
 pytestmark = needs_micromamba
 CHOSEN = tuple(os.environ.get("BDLEARN_COLAB_MODULES", "").split())
+EXTRAS = ("cases", "spark", "finance")
 SHEETS = {sheet.id: sheet for sheet in built_in_sheets()}
 
 
@@ -34,7 +35,7 @@ def each_tried(names):
 @pytest.fixture(scope="module")
 def colab(tmp_path_factory):
     colab = Colab(tmp_path_factory.mktemp("colab"))
-    libraries = [f"--requirements={course.ROOT / 'pyproject.toml'}", "--extra=cases", "--extra=spark"]
+    libraries = [f"--requirements={course.ROOT / 'pyproject.toml'}", *(f"--extra={name}" for name in EXTRAS)]
     colab.install(
         "--upgrade", "--resolution=lowest-direct", f"--constraint={VERSIONS}", *libraries, colab.wheel
     )
@@ -43,12 +44,25 @@ def colab(tmp_path_factory):
 
 def test_the_extras_go_with_colabs_versions(colab):
     assert listed_versions().items() <= colab.versions().items()
-    colab.run(colab.python, "-c", "from bdlearn import needs; needs('cases'); needs('spark')")
+    colab.run(colab.python, "-c", f"from bdlearn import needs\nfor name in {EXTRAS}: needs(name)")
+
+
+def without_the_deep_section(path):
+    """Module 20 tells a reader who lacks `deep` to carry on at the next section."""
+    notebook, skipping, kept = nbformat.read(path, 4), False, []
+    for cell in notebook.cells:
+        if cell.source.startswith("## "):
+            skipping = "This section needs the `deep` extra" in cell.source
+        if not skipping:
+            kept.append(cell)
+    notebook.cells = kept
+    nbformat.write(notebook, path)
 
 
 @each_tried(path.stem for path in course.ROOT.glob("notebooks/*.ipynb"))
 def test_a_lesson_runs_alone_with_no_workspace(colab, name, tmp_path):
     path = shutil.copy(course.ROOT / "notebooks" / f"{name}.ipynb", tmp_path)
+    without_the_deep_section(path)
     colab.execute(path)
     assert all(cell.execution_count for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
 
