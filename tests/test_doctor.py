@@ -10,7 +10,9 @@ from bdlearn import BdlearnError, needs
 from bdlearn.cli import doctor, main
 from bdlearn.data.packaged import packaged_file
 from bdlearn.grading.running import confinement
-from bdlearn.support import extras
+from bdlearn.study.records import Event
+from bdlearn.study.store import Store
+from bdlearn.support import course, extras
 
 pytestmark = pytest.mark.slow
 
@@ -78,6 +80,33 @@ def test_a_damaged_store_is_named_and_left_alone(report, tmp_path):
 
 def test_a_missing_workspace_is_named(report):
     assert "make a workspace" in report("elsewhere")
+
+
+def test_a_folder_named_for_progress_is_no_fault(report, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drive")
+    Store(folder).add([Event(1.7e9, "question", "q", 1)])
+    assert f"{folder}; 1 records" in report(str(folder), status=0)
+
+
+def test_the_news_corpus_is_looked_for_once_its_extra_is_there(report, tmp_path, monkeypatch):
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora/reuters.zip").touch()
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
+    assert "finance is installed; module 20's news corpus was found" in report(status=0)
+    pretend_installed(monkeypatch, {"arch": None})
+    text = report(status=0)
+    assert "finance lacks arch" in text and "news corpus" not in text
+
+
+def test_check_names_the_extra_that_a_module_could_not_run_without(monkeypatch, capsys):
+    def stop(notebook):
+        raise BdlearnError("cell 35 fails")
+
+    monkeypatch.setattr("bdlearn.grading.preview.preview", stop)
+    arguments = ["check", str(course.ROOT / "exercises/22_finance_backtest.ipynb")]
+    assert main(arguments) == 1 and "cell 35 fails" in capsys.readouterr().err
+    pretend_installed(monkeypatch, {"arch": None})
+    assert main(arguments) == 1 and "needs the `finance` extra" in capsys.readouterr().err
 
 
 def test_no_confinement_is_explained_but_is_no_fault(report, monkeypatch):

@@ -30,7 +30,6 @@ LIBRARIES = {
     "jupyterlab": "jupyterlab.labapp",
 }
 PATIENCE = 180  # seconds; a virus scanner can make the first import this slow
-PYTHON = f'{"& " if os.name == "nt" else ""}"{sys.executable}"'  # PowerShell runs a quoted path only after &
 
 
 class Finding(NamedTuple):
@@ -93,7 +92,7 @@ def _versions() -> Finding:
     if lacking := extras.unmet():
         return Finding(
             f"{versions}. Missing or in the wrong version: {', '.join(need.name for need in lacking)}",
-            f"Run: {PYTHON} -m pip install {extras.quoted(lacking)}",
+            f"Run: {extras.PYTHON} -m pip install {extras.quoted(lacking)}",
         )
     return Finding(versions)
 
@@ -144,14 +143,14 @@ def _workspace(named: Path | None) -> Finding:
     from bdlearn.study.store import Store
 
     folder = (named or workspace.default()).expanduser()
-    root = workspace.find(folder) if folder.exists() else None
-    if not root and named:
+    store = Store.at(folder)
+    if not store and named:
         return Finding(
             f"none at {folder}", "Check the folder's name, or make a workspace: `bdlearn init DIR`."
         )
-    if not root:
+    if not store:
         return Finding(f"none yet, here or at {folder}. `bdlearn start` makes one.")
-    store = Store(root)
+    root = store.folder
     try:
         records = len(store.events())
     except BdlearnError as error:
@@ -172,10 +171,18 @@ def _extras() -> Finding:
         if len(lacking) > 3:
             lacking[3:] = [f"{len(lacking) - 3} more"]
         states.append(f"{extra} lacks {', '.join(lacking)}" if lacking else f"{extra} is installed")
+    if not extras.unmet("finance"):
+        states.append(_corpus())
     java = "found" if shutil.which("java") or os.environ.get("JAVA_HOME") else "not found"
     return Finding(
         f"{'; '.join(states)}. Java, for spark, was {java}. A notebook that lacks an extra says how to get it."
     )
+
+
+def _corpus() -> str:
+    look = "from bdlearn.data.news import find_corpus; raise SystemExit(find_corpus() is None)"
+    found = _run(sys.executable, look).returncode == 0
+    return f"module 20's news corpus {'was found' if found else 'is not downloaded yet'}"
 
 
 def _confinement() -> Finding:

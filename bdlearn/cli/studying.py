@@ -19,11 +19,8 @@ def status(options: argparse.Namespace) -> None:
     from bdlearn.study.store import Store
 
     folder = (options.dir or workspace.default()).expanduser()
-    root = workspace.find(folder) if folder.exists() else None
-    if Store(folder).path.exists():
-        root = folder.resolve()
-    if root:
-        print(f"Workspace: {root}\n\n{Page('progress', Progress.of(Store(root)))}")
+    if store := Store.at(folder):
+        print(f"Workspace: {store.folder}\n\n{Page('progress', Progress.of(store))}")
     elif options.dir:
         raise BdlearnError(f"{folder} is not a workspace, or inside one. `bdlearn init DIR` makes one.")
     else:

@@ -15,20 +15,27 @@ from bdlearn.support.notebooks import StoredCell, read_cells
 
 class Link(NamedTuple):
     label: str
-    file: str  # from the top of the workspace
+    file: str  # from the top of the workspace; empty for a project, which may be anywhere
     anchor: str = ""
 
     def __str__(self) -> str:
-        return f"{self.label} in {self.file}"
+        return f"{self.label} in {self.place}"
+
+    @property
+    def place(self) -> str:
+        return self.file or "your project"
 
     @property
     def href(self) -> str:
         """Empty where the notebooks are not at hand, as in one uploaded alone."""
         folder, root = _notebook_folder(), course_folder()
-        if not root:
+        if not (root and self.file):
             return ""
         path = Path(os.path.relpath(root / self.file, folder))
         return quote(path.as_posix()) + (f"#{self.anchor}" if self.anchor else "")
+
+
+WORKED_PROJECT = Link("the worked project", "notebooks/worked_project.ipynb")
 
 
 def _notebook_folder() -> Path:
@@ -49,6 +56,8 @@ def lesson(module: course.Module) -> Link:
 
 def exercise(module_id: str, exercise_id: str) -> Link:
     """Opens the handout, or the lesson for a step, at the last words above the check, which are its prompt."""
+    if module_id == course.CAPSTONE:
+        return Link(exercise_id, "")
     handout, prompt = f"exercises/{module_id}.ipynb", ""
     for file in (handout, f"notebooks/{module_id}.ipynb"):
         for cell in _cells(file):

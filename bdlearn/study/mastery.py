@@ -41,7 +41,7 @@ def items(events: list[Event]) -> list[Item]:
     exercises = [
         ("exercise", card.id, sheet.id, card.topics)
         for sheet in built_in_sheets()
-        if sheet.id in course.modules()
+        if sheet.id in course.modules() or sheet.id == course.CAPSTONE
         for card in sheet.cards.values()
         if not card.written
     ]
@@ -61,7 +61,7 @@ def items(events: list[Event]) -> list[Item]:
 
 @dataclass(frozen=True)
 class Standing:
-    """A topic, or a module with its topics."""
+    """A topic, a module with its topics, or the capstone."""
 
     id: str
     title: str
@@ -99,7 +99,11 @@ def standings(all_items: list[Item]) -> list[Standing]:
             for topic, title in module.topics.items()
         ]
         if own:
-            number = module.id.partition("_")[0]
-            title = f"{number} {module.title}" if number.isdigit() else module.title
+            title = f"{module.number} {module.title}"
             found.append(Standing(module.id, title, own, tuple(t for t in topics if t.items), module.part))
     return found
+
+
+def capstone(all_items: list[Item]) -> Standing:
+    checks = [item for item in all_items if item.module == course.CAPSTONE]
+    return Standing(course.CAPSTONE, "A project on your own data", checks, part="Capstone")

@@ -38,6 +38,7 @@ class PastExam(NamedTuple):
 @dataclass(frozen=True)
 class Progress:
     modules: list[Standing]
+    capstone: Standing
     exams: list[PastExam]
     step: NextStep
     notice: str
@@ -47,12 +48,14 @@ class Progress:
     @classmethod
     def of(cls, store: Store) -> "Progress":
         events, papers = store.events(), [paper for paper in store.papers() if paper.final_answers]
-        modules = mastery.standings(mastery.items(events))
+        items = mastery.items(events)
+        modules, capstone = mastery.standings(items), mastery.capstone(items)
         exams = _past_exams(events, papers)
-        step = _next_step(events, modules, [exam for exam in exams if exam.percent is not None])
+        marked = [exam for exam in exams if exam.percent is not None]
+        step = _next_step(events, [capstone, *modules], marked)
         if under_way := [paper for paper in papers if time.time() < paper.ends and not paper.handed_in]:
             step = NextStep("Finish your mock exam, whose clock is running", run=under_way[-1].call)
-        return cls(modules, exams, step, store.read_only_notice())
+        return cls(modules, capstone, exams, step, store.read_only_notice())
 
 
 def _past_exams(events: list[Event], papers: list[Paper]) -> list[PastExam]:
@@ -87,7 +90,8 @@ def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExa
     unmastered = {module.id: module for module in modules if not module.mastered}
     owners = {(item.kind, item.id): module.id for module in modules for item in module.items}
     worked_on = [owners[e.kind, e.item] for e in events if not e.paper and (e.kind, e.item) in owners]
-    same_part = [m.id for m in modules if worked_on and m.part == course.modules()[worked_on[-1]].part]
+    parts = {module.id: module.part for module in modules}
+    same_part = [name for name, part in parts.items() if worked_on and part == parts[worked_on[-1]]]
     for name in [*worked_on[-1:], *same_part, *(module.id for module in course.core_modules())]:
         if name in unmastered:
             return _step_within(unmastered[name], begun=name in worked_on)
@@ -102,6 +106,8 @@ def _next_step(events: list[Event], modules: list[Standing], exams: list[PastExa
 
 
 def _step_within(module: Standing, begun: bool) -> NextStep:
+    if not begun and module.id == course.CAPSTONE:
+        return NextStep("Take your own data through the five steps. Begin with", links.WORKED_PROJECT)
     if not begun:
         return NextStep("Read the lesson", links.lesson(course.modules()[module.id]))
     for state, words in (("missed", "Have another go at"), ("untried", "Try the exercise")):

@@ -66,6 +66,14 @@ class Store:
             return None
         return cls(root) if root else None
 
+    @classmethod
+    def at(cls, folder: Path) -> "Store | None":
+        """The progress that `keep_progress` put in `folder`, or else that of the workspace around it."""
+        if cls(folder).path.exists():
+            return cls(folder.resolve())
+        root = workspace.find(folder) if folder.exists() else None
+        return cls(root) if root else None
+
     def add(self, events: Sequence[Event]) -> None:
         """Write all of them or none."""
         with self._writing() as database:

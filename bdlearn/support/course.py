@@ -12,6 +12,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package. In a checkout it lies beside it.
 ROOT = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
 PRIMER = "Python primer"  # the part of the course that only beginners need
+CAPSTONE = "capstone"  # has exercises, but is no module: it has no lesson, topics or questions
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Module:
     minutes: int  # lesson, exercises and quiz together
     topics: dict[str, str]  # id: title
     extra: str | None = None  # the optional install that it needs
+
+    @property
+    def number(self) -> str:
+        """As the course map writes it: "07", or "P1" in the primer."""
+        return self.id.replace("primer_", "P").partition("_")[0]
 
 
 @dataclass(frozen=True)
@@ -50,10 +56,14 @@ def outcomes() -> dict[str, LearningOutcome]:
 
 
 def find_module(name: str | int) -> Module:
-    """Look a module up by its id, or by the start of it: `7`, `"07"` and `"07_training"` all work."""
+    """Look a module up by its number or the start of its id: `7`, `"07"`, `"07_training"` and `"P1"` all work."""
     start = str(name).strip().lower().removesuffix(".ipynb")
     start = start.zfill(2) if start.isdigit() else start
-    found = [module for module in modules().values() if module.id.startswith(start)]
+    found = [
+        module
+        for module in modules().values()
+        if module.id.startswith(start) or module.number.lower() == start
+    ]
     if len(found) != 1:
         problem = f"{name!r} does not pick out one module" if start else "Name a module"
         raise BdlearnError(f"{problem}. The modules are: {', '.join(modules())}.")

@@ -1,5 +1,6 @@
 """Tell a learner which command installs the libraries that a notebook needs."""
 
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 REINSTALL = "Install it again from the course's folder, with `python launch.py` or `pip install .`"
 # Colab has the full build, and installing both would mix their files.
 AS_GOOD = {"xgboost-cpu": "xgboost"}
+PYTHON = f'{"& " if os.name == "nt" else ""}"{sys.executable}"'  # PowerShell runs a quoted path only after &
 
 
 def needs(extra: str) -> None:
@@ -26,8 +28,10 @@ def needs(extra: str) -> None:
         found = [f"{need.name} {version}" for need in lacking if (version := installed_version(need.name))]
         unfit = f", and cannot use your {', '.join(found)}" if found else ""
         raise BdlearnError(
-            f"This notebook needs the `{extra}` extra{unfit}. Run this in a new cell, then restart the kernel:\n\n"
-            f'    %pip install {quoted(lacking)}\n\nIn a terminal, write "{sys.executable}" -m pip in place of %pip.'
+            f"This notebook needs the `{extra}` extra{unfit}. Run this in a new cell, which the + button adds:\n\n"
+            f"    %pip install {quoted(lacking)}\n\n"
+            "Then choose Restart in the Kernel menu (on Colab, the Runtime menu), and run the notebook from the top.\n"
+            f"In a terminal, write {PYTHON} -m pip in place of %pip."
         )
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bdlearn import outcomes, progress, review
+from bdlearn import exam, outcomes, progress, quiz, review
 from bdlearn.cli import main
 from bdlearn.study import bank, links, mastery
 from bdlearn.study.backlog import due_times, wait_in_words
@@ -76,14 +76,48 @@ def test_the_next_step_leads_from_the_first_lesson_to_the_exam(home, wait):
     core = {module.id for module in core_modules()}
     did(home, [item for item in mastery.items([]) if item.module in core], 1)
     assert step().endswith("run from bdlearn import exam; exam().")
-    did(home, mastery.items([]), 1)
     home.add([Event(time.time(), "exam", "60", 0.7, "paper")])
+    assert step().endswith("the worked project in notebooks/worked_project.ipynb.")
+    did(home, items_of("exercise", course.CAPSTONE), 1)
+    assert step().endswith("notebooks/11_case_cost_bands.ipynb.")
+    did(home, mastery.items([]), 1)
     assert step().startswith("You have mastered the course")
 
 
 def test_a_mastered_module_leads_on_within_its_part_of_the_course(home):
     did(home, items_of("exercise") + items_of("question"), 1)
     assert Progress.of(home).step.link.file == "notebooks/06_training_methods.ipynb"
+
+
+def test_the_capstone_is_followed_but_never_linked_to_the_blank_handout(home):
+    first, second, *rest = items_of("exercise", course.CAPSTONE)
+    did(home, [first], 1)
+    did(home, [second], 0)
+    row = next(line for line in repr(progress()).splitlines() if "your own data" in line)
+    assert row.split()[-5:] == ["1", "of", str(2 + len(rest)), "under", "way"]
+    assert f"0 of {len(course.modules())} modules" in repr(progress())
+    assert "A project on your own data" in progress()._repr_html_()
+    for page in (progress(), review()):
+        assert f"{second.id} in your project" in repr(page)
+        assert f"{second.id} in your project" in page._repr_html_()
+
+
+def test_every_module_is_shown_and_found_by_its_number_on_the_course_map(home):
+    course_map = (course.ROOT / "notebooks/00_start_here.ipynb").read_text(encoding="utf-8")
+    shown = repr(progress())
+    for module in course.modules().values():
+        assert f"| {module.number} | [{module.title}]({module.id}.ipynb)" in course_map
+        assert f"{module.number} {module.title}" in shown
+        assert course.find_module(module.number) == module
+
+
+def test_the_text_views_read_well_and_name_the_call_that_resumes_this_paper(home):
+    assert "Who gets the loan? Question 1" in repr(quiz(21))
+    assert "Judging a model. Question 1" in repr(quiz(7))
+    first = exam(3, outcomes="a")
+    call = repr(first).partition("variable: e = ")[2].splitlines()[0]
+    first.answer("A")
+    assert eval(call, {"exam": exam}).paper.id == first.paper.id
 
 
 def test_retired_ids_are_passed_over(home):
