@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bdlearn import exam, outcomes, progress, quiz, review
 from bdlearn.cli import main
-from bdlearn.study import bank, links, mastery
+from bdlearn.study import bank, links, mastery, store
 from bdlearn.study.backlog import due_times, wait_in_words
 from bdlearn.study.progress import Progress
 from bdlearn.study.records import Event
@@ -100,6 +100,15 @@ def test_the_capstone_is_followed_but_never_linked_to_the_blank_handout(home):
     for page in (progress(), review()):
         assert f"{second.id} in your project" in repr(page)
         assert f"{second.id} in your project" in page._repr_html_()
+
+
+def test_running_the_worked_project_earns_no_part_of_the_capstone(home, monkeypatch):
+    monkeypatch.setattr(store, "CHECK_WAIT", None)
+    for folder, right in ((Path(links.WORKED_PROJECT.file).parent, 0), ("my-project", 1)):
+        (home.folder / folder).mkdir()
+        monkeypatch.chdir(home.folder / folder)
+        store.save_verdict("capstone.split", True)
+        assert Progress.of(home).capstone.count("right") == right
 
 
 def test_every_module_is_shown_and_found_by_its_number_on_the_course_map(home):
