@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bdlearn.grading.intake.collecting import DRAFT
+from bdlearn.grading.intake.collecting import NEVER_SUBMITTED
 from bdlearn.grading.reports.choosing import RULE
 from bdlearn.grading.reports.gradebook import Row
 
@@ -48,7 +48,7 @@ WORDINGS = (
     "Few others handed in this assignment. KEPT",
     "The platform says KEPT",
     "The adjustment in KEPT",
-    DRAFT,
+    NEVER_SUBMITTED,
 )
 
 
