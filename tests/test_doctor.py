@@ -98,12 +98,17 @@ def test_the_news_corpus_is_looked_for_once_its_extra_is_there(report, tmp_path,
     assert "finance lacks arch" in text and "news corpus" not in text
 
 
-def test_check_names_the_extra_that_a_module_could_not_run_without(monkeypatch, capsys):
-    def stop(notebook):
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["check", "grade"])
+def test_a_command_names_the_extra_that_a_module_could_not_run_without(
+    command, tmp_path, monkeypatch, capsys
+):
+    def stop(*arguments):
         raise BdlearnError("cell 35 fails")
 
-    monkeypatch.setattr("bdlearn.grading.preview.preview", stop)
-    arguments = ["check", str(course.ROOT / "exercises/22_finance_backtest.ipynb")]
+    monkeypatch.setattr("bdlearn.grading.scoring.examiners.Examiners", stop)
+    arguments = [command, str(course.ROOT / "exercises/22_finance_backtest.ipynb")]
+    arguments += ["--out", str(tmp_path / "out")] if command == "grade" else []
     assert main(arguments) == 1 and "cell 35 fails" in capsys.readouterr().err
     pretend_installed(monkeypatch, {"arch": None})
     assert main(arguments) == 1 and "needs the `finance` extra" in capsys.readouterr().err

@@ -6,7 +6,6 @@ from pathlib import Path
 from textwrap import indent
 
 from bdlearn.cli.commands import Commands
-from bdlearn.support import course, extras
 from bdlearn.support.errors import BdlearnError
 
 
@@ -24,11 +23,7 @@ def check(options: argparse.Namespace) -> None:
         near = sorted(options.notebook.parent.glob(f"{glob.escape(options.notebook.stem)}*.ipynb"))
         advice = f"Did you mean {near[0]}?" if near else "Give the path of one .ipynb file."
         raise BdlearnError(f"There is no notebook at {options.notebook.absolute()}. {advice}")
-    try:
-        seen = preview(options.notebook)
-    except BdlearnError:
-        _name_a_missing_extra(options.notebook)
-        raise
+    seen = preview(options.notebook)
     result, worth = seen.result, seen.worth
     width = max(map(len, worth), default=0)
     for answer in result.answers:
@@ -48,14 +43,3 @@ def check(options: argparse.Namespace) -> None:
     )
     later = f", with {undecided:g} more to be decided when it is marked" if undecided else ""
     print(f"\nScore: {sum(answer.points for answer in result.answers):g} of {sum(worth.values()):g}{later}.")
-
-
-def _name_a_missing_extra(notebook: Path) -> None:
-    """Without its extra a module's own solutions stop, with an error about some cell that the learner never saw."""
-    from bdlearn.checking.catalogue import built_in_sheets
-    from bdlearn.grading.intake.submitted import read_notebook, recognise
-
-    sheet = recognise(read_notebook(notebook.read_bytes()), built_in_sheets())
-    module = course.modules().get(sheet.id) if sheet else None
-    if module and module.extra:
-        extras.needs(module.extra)

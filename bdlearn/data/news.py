@@ -94,10 +94,12 @@ def _download() -> Path:
         reason = str(error)
     if not reason and (copy := find_corpus()):
         return copy
+    if "proxy" in reason.casefold():  # NLTK's own words read like an attack
+        reason = "NLTK does not download through a proxy, and this computer uses one."
     raise BdlearnError(
         f"Module {NEWS_MODULE} needs the Reuters corpus, and NLTK could not download it. Check your connection "
         f"and try again. Or fetch this file in a browser, on any computer:\n\n    {ADDRESS}\n\n"
-        f"and save it, still zipped, as:\n\n    {target}\n\n"
+        f"and save it, still zipped, under this name. Make the folders if they are missing.\n\n    {target}\n\n"
         f"If you have a copy elsewhere, set NLTK_DATA to the folder that holds its `corpora` folder.\n\n"
         f"The cause: {reason}"
     )

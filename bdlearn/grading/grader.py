@@ -22,6 +22,8 @@ from bdlearn.grading.running.pool import Pool, Run
 from bdlearn.grading.running.trace import Trace
 from bdlearn.grading.scoring.identity import Identity
 from bdlearn.grading.scoring.results import NotebookResult
+from bdlearn.support import course, extras
+from bdlearn.support.errors import BdlearnError
 from bdlearn.teaching.editions import Editions
 
 # Keys and scoring need pandas, which is put off until the warm parent has begun its own imports.
@@ -117,7 +119,12 @@ class Grader:
             self._pool.warm(handout, for_a_class=sheet in self.sheets)
             from bdlearn.grading.scoring.examiners import Examiners
 
-            examiners = Examiners(sheet, self.hidden, self.classmates)
+            try:
+                examiners = Examiners(sheet, self.hidden, self.classmates)
+            except BdlearnError:
+                if sheet.built_in and (module := course.modules().get(sheet.id)) and module.extra:
+                    extras.needs(module.extra)  # the likelier cause, and the clearer message
+                raise
             self._prepared[sheet] = _Assignment(handout, Editions(sheet), examiners)
         return self._prepared[sheet]
 
@@ -148,17 +155,17 @@ class Grader:
 
 
 def _another_reading(run: Run, trace: Trace, result: NotebookResult) -> Run | None:
-    """The notebook again, more as the student's own kernel may have run it."""
+    """The notebook again, more as the student's own kernel may have run it. It runs three times at most."""
+    if run.older_libraries:
+        return None
     failed = [answer for answer in result.answers if answer.verdict.status == "failed"]
-    if (
-        failed and trace.went_on and not run.stop_at_errors
-    ):  # what ran below an error may have spoiled an answer
+    # What ran below an error may have spoiled an answer.
+    if failed and trace.went_on and not run.stop_at_errors:
         return replace(run, stop_at_errors=True)
+    if not trace.done or trace.stopped_checks or any(mishap.cause for mishap in trace.mishaps.values()):
+        return None  # it would only pass the same limit again
     lost = [answer.exercise_id for answer in result.answers if answer in failed or answer.doubt]
-    was_stopped = not trace.done or trace.stopped_checks or any(m.cause for m in trace.mishaps.values())
-    if not (run.older_libraries or was_stopped) and any(
-        map(run.plan.notebook.may_have_passed_on_colab, lost)
-    ):
+    if any(map(run.plan.notebook.may_have_passed_on_colab, lost)):
         return replace(run, stop_at_errors=False, older_libraries=True)
     return None
 
