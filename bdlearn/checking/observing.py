@@ -93,7 +93,7 @@ def _run_case(probe: Probe, answer: Any, encoded: Any) -> Outcome:
                 outcome["printed"] = printed.used
             elif action == "predict" and hasattr(answer, "fit"):
                 with suppress(Exception):  # an odd model that the refit could use is not at fault
-                    outcome["handed_in"] = fitted_state(answer, rows=arguments[1])
+                    outcome["handed_in"] = fitted_state(answer, *arguments[1:])
         return outcome
     except plain.Blank:
         raise
@@ -163,11 +163,14 @@ def predict(model: Any, method: str, rows: Any, training: tuple[Any, Any] | None
     raise Unusable("no probabilities")
 
 
-def fitted_state(model: Any, rows: Any) -> str:
+def fitted_state(model: Any, rows: Any, training: Any) -> str:
     """What a refit would hide: "fitted", "not fitted", "extra columns" (than `rows` have), or "unclear"."""
     from sklearn.utils.validation import check_is_fitted
 
-    predicts, says_so = _succeeds(lambda: model.predict(rows[:5])), _succeeds(lambda: check_is_fitted(model))
+    predicts = not training or _succeeds(
+        lambda: model.predict(rows[:5])
+    )  # with no refit, it has just predicted
+    says_so = _succeeds(lambda: check_is_fitted(model))
     if predicts:
         return "fitted" if says_so else "unclear"  # a fixed rule, or a model from another library
     names = getattr(model, "feature_names_in_", ())

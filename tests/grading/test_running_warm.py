@@ -109,3 +109,75 @@ def test_every_line_of_the_practice_runs(monkeypatch):
     monkeypatch.setattr(practice, "observe", lambda *arguments: observed.extend(observe(*arguments)))
     practice.practise()
     assert observed and all("value" in outcome for outcome in observed)
+
+
+OPENING = """import random
+import numpy as np
+import pandas as pd
+from bdlearn import check
+table = pd.read_csv("rates.csv")
+def noisy(values):
+    return values + np.random.normal() + random.random() + np.random.default_rng().normal()
+table["noisy"] = noisy(table["rate"])
+made_in = pd.core.common.__builtins__["__import__"]("os").getpid()"""
+LATER = "later = [noisy(0), table['noisy'].sum(), len(table)]"
+
+
+def opening_sheet(folder, opening):
+    (folder / "rates.csv").write_text("rate\n1\n2\n")
+    answer = ["seen = 1  # SOLUTION", 'check("o.seen", seen)', checker('"o.seen", Written(["Any."])')]
+    return Sheet("opening", cells(opening, *answer), folder)
+
+
+def seen(grader, sheet, *sources):
+    """What the last of the cells sets `seen` to."""
+    result = grade(grader, [*sources, 'check("o.seen", seen)'], sheet)
+    assert not result.notes
+    return result.answers[0].text.partition("\n")[0]
+
+
+@pytest.mark.slow
+def test_an_opening_that_is_run_once_gives_each_student_what_their_own_run_would(tmp_path):
+    sheet = opening_sheet(tmp_path, OPENING)
+    report = f"{LATER}\nimport os\nseen = str([later, made_in == os.getpid()])"
+    spoiler = "table.drop(0, inplace=True)\nnoisy(1)\nseen = 'spoiled'"
+    edited = OPENING.replace("noisy(table", "100 + noisy(table")
+    with Grader(workers=1) as grader:
+        alone, alone_edited = (seen(grader, sheet, opening, report) for opening in (OPENING, edited))
+    with Grader([sheet], workers=1) as grader:
+        assert seen(grader, sheet, OPENING, spoiler) == "spoiled"
+        assert seen(grader, sheet, OPENING, report) == alone.replace("True", "False") != alone
+        assert seen(grader, sheet, edited, report) == alone_edited != alone
+        assert seen(grader, sheet, "first = 1", OPENING, report) == alone
+        assert seen(grader, sheet, "table = 0\nseen = str('made_in' in dir())") == "False"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "use", "expected"),
+    [
+        ("rows = open('rates.csv')", "rows.readline().strip()", "rate"),
+        ("size = pd.DataFrame([7]).to_csv('rates.csv')", "str(pd.read_csv('rates.csv').iloc[0, 1])", "7"),
+        ("axes = pd.Series([1, 2]).plot()", "str(len(axes.lines))", "1"),
+        ("import os\nhere = os.getcwd()", "str(here == os.getcwd())", "True"),
+    ],
+)
+def test_a_statement_that_reaches_outside_is_left_to_each_student(tmp_path, statement, use, expected):
+    opening = (
+        f"import pandas as pd\nfrom bdlearn import check\nfirst = pd.read_csv('rates.csv').size\n{statement}"
+    )
+    sheet = opening_sheet(tmp_path, opening)
+    with Grader([sheet], workers=1) as grader:
+        for _ in range(2):
+            assert seen(grader, sheet, opening, f"seen = str(first) + {use}") == f"2{expected}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "statement", ["pd.options.display.max_rows = 7", "nothing = pd.set_option('display.max_rows', 7)"]
+)
+def test_a_setting_in_the_opening_reaches_only_the_notebooks_that_keep_it(tmp_path, statement):
+    opening, report = "import pandas as pd\nfirst = 1\n", "seen = str(pd.options.display.max_rows)"
+    sheet = opening_sheet(tmp_path, opening + statement)
+    with Grader([sheet], workers=1) as grader:
+        assert [seen(grader, sheet, first, report) for first in (opening + statement, opening)] == ["7", "60"]

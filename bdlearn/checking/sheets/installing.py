@@ -10,6 +10,7 @@ from bdlearn.support.errors import BdlearnError
 
 # Never a bare name, which pip would look up on PyPI, and nothing that IPython or a shell would expand.
 ADDRESS = re.compile(r"git\+(https?|ssh|file)://[\w.:/@~+%#=-]+|\w[\w .:/@~+%-]*\.whl|/[\w .:/@~+%-]*\.whl")
+RUN_FIRST = "# Run this cell first."
 # A folder that is merely called bdlearn, such as a fresh clone, has no origin.
 IF_MISSING = 'if not getattr(find_spec("bdlearn"), "origin", None):'
 # Not an ImportError, to which Colab adds the advice to install the package by its name.
@@ -38,6 +39,6 @@ def install_address(root: Path = course.ROOT) -> str:
 
 def install_cell(address: str, purpose: str = "makes sure that bdlearn is installed") -> Cell:
     install = [IF_MISSING, f'    %pip install --quiet "{address}"'] if address else []
-    heading = f"# Run this cell first. It {purpose}."
+    heading = f"{RUN_FIRST} It {purpose}."
     lines = [heading, "from importlib.util import find_spec", "", *install, IF_MISSING, ADVICE]
     return Cell("code", "\n".join(lines))

@@ -140,6 +140,9 @@ class Forker:
             self.warmed.append(warmth)
             self._send("warm", warmth, for_a_class)
 
+    def prepare_opening(self, folder: Path) -> None:
+        self._send("open", str(folder))
+
     @contextmanager
     def child(self, folder: Path, warmth: Warmth) -> Iterator[Child]:
         finished, far_end = os.pipe()

@@ -64,6 +64,12 @@ class Handout:
         return cls(handout_cells(sheet), slots, handout_files(sheet), kinds)
 
     @cached_property
+    def opening(self) -> list[str]:
+        """The cells of given code above the first answer."""
+        first_answer = min((slot.answer for slot in self.slots), default=0)
+        return [source for place, source in self.given.items() if place < first_answer and source.strip()]
+
+    @cached_property
     def stamp(self) -> str:
         return files_stamp(self.files)
 

@@ -6,7 +6,6 @@ no key and no trace of another submission.
 
 import json
 import os
-import random
 import re
 import shutil
 import signal
@@ -18,15 +17,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-import psutil
-
-from bdlearn.grading.running import alarm, confinement, foresight, stand_ins, syscalls
+from bdlearn.grading.running import alarm, confinement, foresight, opening, stand_ins, syscalls
 from bdlearn.grading.running.limits import MB, Limits
 from bdlearn.grading.running.paths import Finder
 from bdlearn.grading.running.protocol import EVENTS, READY, REQUEST, SCRATCH, SETUP, Request
 from bdlearn.grading.running.session import Session
 from bdlearn.grading.running.warming import warm
+
+USES_COLAB = re.compile(r"(from|import) +google\b.*colab")
 
 
 def main(mode: str, folder: str, detail: str) -> None:
@@ -45,15 +43,15 @@ def main(mode: str, folder: str, detail: str) -> None:
 def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:
     assert sys.platform == "linux"
     running: set[int] = set()
-    ending: set[int] = (
-        set()
-    )  # killed, but giving back their memory takes longer than the next fork should wait
+    ending: set[int] = set()  # killed, but too slow at giving back their memory to wait for
     with suppress(ConnectionError):
         while True:
             message, handles, *_ = socket.recv_fds(grader, 2**16, 1)
             match json.loads(message or "null"):
                 case ["warm", warmth, for_a_class]:
                     warm(warmth, for_a_class)
+                case ["open", folder]:
+                    opening.prepare(Path(folder), shell.user_ns)
                 case ["fork", folder]:
                     if (pid := os.fork()) == 0:
                         grader.close()
@@ -103,17 +101,14 @@ def _set_up(shell: stand_ins.Shell, folder: Path) -> Session:
     vars(sys.modules["tempfile"]).update(tempdir=str(scratch))
     with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), 2)
-    # Unseeded code must get the same grade every time. The last line is for `default_rng()`.
-    random.seed(0)
-    np.random.seed(0)
-    vars(np.random.bit_generator).update(randbits=random.Random(0).getrandbits)
+    opening.seed_everything()
     _limit_resources(Limits(**request["limits"]))
     if request["readable"] is not None:
         confinement.confine(scratch, request["readable"], request["listable"], request["user"])
     alarm.install()
     Finder(scratch, request["files"], request["home"]).install()
     code = "\n".join(step["source"] for step in request["steps"])
-    if re.search(r"(from|import) +google\b.*colab", code):
+    if USES_COLAB.search(code):
         stand_ins.stand_in_for_colab(
             [name for name in request["files"] if Path(name).name in code] or request["files"]
         )
@@ -136,7 +131,8 @@ def _limit_resources(limits: Limits) -> None:
         resource.RLIMIT_NOFILE: 256,
     }
     if sys.platform == "linux":
-        wanted[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + limits.memory_mb * MB
+        data_pages = int(Path("/proc/self/statm").read_bytes().split()[5])
+        wanted[resource.RLIMIT_DATA] = data_pages * resource.getpagesize() + limits.memory_mb * MB
     for kind, amount in wanted.items():
         with suppress(ValueError):  # the system's own limit is lower
             resource.setrlimit(kind, (amount, amount))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from bdlearn.checking.sheets.cells import Cell
+from bdlearn.checking.sheets.installing import RUN_FIRST
 from bdlearn.grading.intake.submitted import StudentNotebook, squeezed
 from bdlearn.grading.running.layout import TOP, Handout, Slot
 from bdlearn.grading.running.names import read_by, set_by, tree_of
@@ -43,6 +44,15 @@ class Plan:
         return [
             Step(source=each.code, sets=sorted(set_by(each.code)), read=each.then_read) for each in self.cells
         ]
+
+    @property
+    def opening_step(self) -> int | None:
+        """Where the handout's opening starts, if the notebook runs just that, after at most its install cell."""
+        running = [(step, each) for step, each in enumerate(self.cells) if each.code]
+        if running and (first := running[0][1]).number and first.code.startswith(RUN_FIRST):
+            running = running[1:] if self.notebook.is_as_handed_out(first.number) else []
+        is_same = [each.code for _, each in running[: len(self.handout.opening)]] == self.handout.opening
+        return running[0][0] if running and is_same else None
 
     def setters(self, variable: str) -> list[PlannedCell]:
         """The student's own cells that set a variable."""

@@ -1,9 +1,11 @@
 """Run notebooks side by side. Everything that is made on the way goes when the pool closes."""
 
+import json
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +19,9 @@ from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.running.machine import machine_fault
 from bdlearn.grading.running.planning import Plan
 from bdlearn.grading.running.proof import prove_confinement
-from bdlearn.grading.running.protocol import Request
+from bdlearn.grading.running.protocol import OPENING, SCRATCH, Request
 from bdlearn.grading.running.trace import Trace
-from bdlearn.grading.running.watching import Watcher, remove
+from bdlearn.grading.running.watching import Watcher, remove, write_files
 
 if TYPE_CHECKING:
     from bdlearn.checking.observing import Probe
@@ -66,9 +68,17 @@ class Pool:
         self.threads, self.turns = ThreadPoolExecutor(workers + 1), threading.Semaphore(workers)
         self.cancelled = threading.Event()
         self.is_proved = False
+        self.openings: dict[int, str] = {}
 
     def warm(self, handout: Handout, for_a_class: bool) -> None:
         self.launcher.warm(handout.warmth, for_a_class)
+        if for_a_class and isinstance(self.launcher, launching.Forker):
+            with suppress(OSError):  # a full disk is reported when the first notebook runs
+                folder = Path(tempfile.mkdtemp(prefix="opening-", dir=self.root))
+                write_files(folder / SCRATCH, handout.files)
+                (folder / OPENING).write_text(json.dumps(handout.opening), encoding="utf-8")
+                self.launcher.prepare_opening(folder)
+                self.openings[id(handout)] = folder.name
 
     def prove(self) -> None:
         """Stop unless confinement, if it is on, does what the docs say."""
@@ -87,6 +97,7 @@ class Pool:
     def _submit(self, run: Run, limits: Limits) -> Future[Trace]:
         handout = run.plan.handout
         files = laid_out(run.files, handout.files)
+        name, step = self.openings.get(id(handout)), run.plan.opening_step
         request = Request(
             steps=run.plan.steps,
             variables={slot.id: slot.variable for slot in handout.slots},
@@ -96,6 +107,7 @@ class Pool:
             home=str(run.home) if run.home else None,
             stop_at_errors=run.stop_at_errors,
             older_libraries=run.older_libraries,
+            opening=None if name is None or step is None or run.older_libraries else (name, step),
             limits=asdict(limits),
             readable=self.readable,
             listable=self.listable,

@@ -9,6 +9,7 @@ REQUEST = "request.json"
 SETUP = "setup.txt"  # closed before any student code runs, so the grader can believe it
 EVENTS = "events.txt"  # written while student code runs, so the grader believes none of it
 SCRATCH = "scratch"
+OPENING = "opening.json"
 READY = "ready"
 
 # How an answer was found, from the least telling way to the most.
@@ -45,6 +46,7 @@ class Request(TypedDict):
     home: str | None  # the notebook's own folder, when a student checks it before handing it in
     stop_at_errors: bool  # end a cell at the student's own error, as their kernel did
     older_libraries: bool  # accept what Colab's versions accept
+    opening: tuple[str, int] | None  # the name of one that the notebook begins with, and at which step
     limits: dict[str, Any]
     readable: list[str] | None  # None: unconfined
     listable: list[str]

@@ -6,6 +6,7 @@ import inspect
 import json
 import linecache
 import os
+import re
 import sys
 from collections.abc import Collection
 from copy import deepcopy
@@ -18,6 +19,7 @@ from bdlearn.checking.observing import observe
 from bdlearn.checking.sheets.cells import called
 from bdlearn.checking.sheets.sheet import STUDENT_ID
 from bdlearn.checking.verdict import Verdict
+from bdlearn.grading.running import opening
 from bdlearn.grading.running.fallout import Fallout, changed_by
 from bdlearn.grading.running.limits import Limits, overfills
 from bdlearn.grading.running.protocol import (
@@ -32,6 +34,7 @@ from bdlearn.grading.running.stand_ins import Shell
 from bdlearn.grading.running.statements import Statement, statements_of
 
 RECORDER = "_bdlearn_check"
+CHECK_CALLED = re.compile(r"check[\s\\)]*\(")
 NOT_AT_HOME = (ImportError, OSError, EOFError, UsageError)  # such a line may well have run for the student
 
 
@@ -78,6 +81,8 @@ class Session:
         self.lacked_a_name = self.observing = False
         self.redirect = RedirectChecks(request["variables"])
         shell.ast_transformers.append(self.redirect)  # for the code that magics run
+        name, self.opening_step = request["opening"] or ("", 0)
+        self.opening = iter(opening.prepared.get(name, []))
         self.rewrite = None
         if request["older_libraries"]:
             from bdlearn.grading.running import older_libraries
@@ -174,8 +179,9 @@ class Session:
             return [Statement(1, error=SyntaxError(_text_of(error)), unparsed=source)]
         name = f"cell-{self.step}"
         linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
+        calls_check = CHECK_CALLED.search(source)
         for statement in statements:
-            if statement.node and "check" in source:
+            if statement.node and calls_check:
                 self.redirect.visit(statement.node)
         return statements
 
@@ -198,6 +204,8 @@ class Session:
         return error
 
     def execute(self, statement: ast.stmt) -> None:
+        if self.step >= self.opening_step and (done := next(self.opening, None)):
+            return done.replay(self.names)
         if self.rewrite:
             statement = self.rewrite.visit(deepcopy(statement))
         with self.shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):

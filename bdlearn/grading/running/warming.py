@@ -1,6 +1,6 @@
 """Do once, before forking, the slow first steps that every submission would otherwise take for itself.
 
-Only imports, bdlearn's own functions and `practice` run here. No cell does, not even the handout's.
+Only imports, bdlearn's own functions and `practice` run here. `opening` runs the handout's first statements.
 """
 
 import gc

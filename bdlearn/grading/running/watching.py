@@ -115,20 +115,23 @@ def _set_up_report(folder: Path) -> str:
 def _folder_for(request: Request, files: Mapping[str, bytes], root: Path) -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(dir=root))
     try:
-        (folder / SCRATCH).mkdir()
-        for name, content in files.items():
-            path = folder / SCRATCH / name
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            except OSError as error:  # a name that this system cannot hold is only a missing file
-                if error.errno == errno.ENOSPC:
-                    raise
+        write_files(folder / SCRATCH, files)
         (folder / EVENTS).touch()
         (folder / REQUEST).write_text(json.dumps(request), encoding="utf-8")
         yield folder
     finally:
         remove(folder)
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir()
+    for name, content in files.items():
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        except OSError as error:  # a name that this system cannot hold is only a missing file
+            if error.errno == errno.ENOSPC:
+                raise
 
 
 def remove(folder: Path) -> None:
