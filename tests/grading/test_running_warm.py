@@ -149,7 +149,7 @@ def test_an_opening_that_is_run_once_gives_each_student_what_their_own_run_would
         assert seen(grader, sheet, OPENING, report) == alone.replace("True", "False") != alone
         assert seen(grader, sheet, edited, report) == alone_edited != alone
         assert seen(grader, sheet, "first = 1", OPENING, report) == alone
-        assert seen(grader, sheet, "table = 0\nseen = str('made_in' in dir())") == "False"
+        assert seen(grader, sheet, "from bdlearn import check\nseen = str('made_in' in dir())") == "False"
 
 
 @pytest.mark.slow
