@@ -1,7 +1,7 @@
 """The transformer that runs the stages of cleaning in order."""
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -54,37 +54,34 @@ class TextCleaner(TransformerMixin, BaseEstimator):
     def transform(self, documents: Iterable[str | None]) -> list[str]:
         self._check_options()
         stop_words = self._stop_set()
-        return [dict(self._run(document, stop_words))["roots"] for document in _column(documents)]
+
+        @cache  # the last three stages treat each token alone, and most tokens come again and again
+        def finished(token: str) -> str:
+            token = self._annotate(token)
+            return "" if token in stop_words else _root(token, self.roots)
+
+        texts = (token_text(_as_text(document)) for document in _column(documents))
+        return [" ".join(filter(None, map(finished, text.split()))) for text in texts]
 
     def stages(self, document: str | None) -> dict[str, str]:
         """The document after each stage, in order. The last is what `transform` gives."""
         self._check_options()
-        return dict(self._run(document, self._stop_set()))
-
-    def _run(self, document: str | None, stop_words: set[str]) -> Iterator[tuple[str, str]]:
-        text = _as_text(document)
-        yield "raw", text
-        text = strip_markup(text)
-        yield "html", text
-        text = plain_characters(text)
-        yield "characters", text
-        text = spell_out(text)
-        yield "short forms", text
-        tokens = tokenise(text)
-        yield "tokens", " ".join(tokens)
-        if self.numbers == "remove":
-            tokens = [token for token in tokens if not is_number(token)]
-        else:
-            tokens = [self._annotate(token) if is_number(token) else token for token in tokens]
-        yield "numbers", " ".join(tokens)
+        stop_words = self._stop_set()
+        stages = _early_stages(_as_text(document))
+        tokens = list(filter(None, map(self._annotate, stages["tokens"].split())))
+        stages["numbers"] = " ".join(tokens)
         tokens = [token for token in tokens if token not in stop_words]
-        yield "stop words", " ".join(tokens)
-        if self.roots:
-            tokens = [_root(token, self.roots) for token in tokens]
-        yield "roots", " ".join(tokens)
+        stages["stop words"] = " ".join(tokens)
+        stages["roots"] = " ".join(_root(token, self.roots) for token in tokens)
+        return stages
 
-    def _annotate(self, number: str) -> str:
-        four_digits = len(number) == 4 and number.isdecimal()
+    def _annotate(self, token: str) -> str:
+        """A number's annotation, which is empty if numbers are removed. Any other token stays as it is."""
+        if not is_number(token):
+            return token
+        if self.numbers == "remove":
+            return ""
+        four_digits = len(token) == 4 and token.isdecimal()
         return "/number4/" if self.numbers == "length" and four_digits else "/numberX/"
 
     def _stop_set(self) -> set[str]:
@@ -103,6 +100,19 @@ class TextCleaner(TransformerMixin, BaseEstimator):
         tags.requires_fit = False
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def token_text(text: str) -> str:
+    """The text's tokens joined by spaces. No option of the cleaner affects them."""
+    return _early_stages(text)["tokens"]
+
+
+def _early_stages(text: str) -> dict[str, str]:
+    stages = {"raw": text, "html": strip_markup(text)}
+    stages["characters"] = plain_characters(stages["html"])
+    stages["short forms"] = spell_out(stages["characters"])
+    stages["tokens"] = " ".join(tokenise(stages["short forms"]))
+    return stages
 
 
 def _column(documents: Any) -> Iterable[Any]:
@@ -128,7 +138,7 @@ _stem = PorterStemmer().stem
 
 
 @lru_cache(maxsize=200_000)
-def _root(token: str, kind: str) -> str:
-    if token in SPARED_WORDS or len(token) > LONGEST_WORD or not token.isalpha():
+def _root(token: str, kind: str | None) -> str:
+    if not kind or token in SPARED_WORDS or len(token) > LONGEST_WORD or not token.isalpha():
         return token
     return _stem(token) if kind == "stem" else simplemma.lemmatize(token, lang="en").lower()

@@ -16,7 +16,6 @@ from bdlearn.grading.running.practice import practise
 from bdlearn.grading.running.protocol import Warmth
 from bdlearn.grading.running.stand_ins import stop_rendering
 
-CLEANING_STAGES = ("strip_markup", "plain_characters", "spell_out", "tokenise")
 MAX_REVIEWS = 5_000
 
 
@@ -75,6 +74,5 @@ def _load(call: str, for_a_class: bool) -> None:
     _ahead.cover(data, call.partition("(")[0], lambda: pd.options.future.infer_string)
     table = eval(call, vars(data).copy())
     if for_a_class and (cleaner := sys.modules.get("bdlearn.text.cleaner")) and "review" in table:
-        for stage in CLEANING_STAGES:
-            _ahead.cover(cleaner, stage)
+        _ahead.cover(cleaner, "token_text")
         cleaner.TextCleaner(roots="stem").transform(table["review"][:MAX_REVIEWS])
