@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from bdlearn.project.features import MOST_CLASSES
 from bdlearn.project.work import Mistake, Project, Unclear, fingerprints, follows_index, listed
 
 IN_PIPELINE = "Put each step that learns (imputer, scaler, encoder, vectoriser, selection) in the pipeline."
@@ -17,7 +18,8 @@ def check_preparation(project: Project) -> None:
     table = project.prepared(raw)
     if not _holds(table, pd.concat([seen, test]), columns).all():
         _refuse_scaling_with_test(project)
-        raise Unclear(f"The features were changed outside `prepare`, so they cannot be tested. {IN_PIPELINE}")
+        advice = f"Move each fixed rule, such as a ratio, into `prepare`. {IN_PIPELINE}"
+        raise Unclear(f"The features were changed outside `prepare`, so they cannot be tested. {advice}")
     kept = [name for name in raw if name in test and name in table and _is_kept(name, raw, table)]
     telling = [[name] for name in kept if table[name].nunique() > len(table) / 2] or [kept]
     by_index = any(
@@ -26,7 +28,11 @@ def check_preparation(project: Project) -> None:
     in_test = raw.index.isin(test.index) if by_index else _holds(test, raw, kept) & ~_holds(seen, raw, kept)
     if in_test.sum() < len(test) / 2:
         raise Unclear("The test rows cannot be traced back to `raw`. Keep the index, or a column of ids.")
+    if by_index:  # shared rows are a mistake of the split, and not of `prepare`
+        seen = seen[~seen.index.isin(test.index)]
     without = project.prepared(raw[~in_test])
+    # `get_dummies` makes no column for a category that only the test rows have.
+    columns = [name for name in columns if name in without or table[name].nunique() > 2]
     lost = seen[~_holds(without, seen, columns)]
     vanished = len(table) - len(test) - len(without)
     if len(lost) and vanished > 0 and project.time is not None:
@@ -50,6 +56,25 @@ def check_preparation(project: Project) -> None:
             f"Look at {listed(moved or filled or columns)}.",
         )
     _doubt_what_was_learned_elsewhere(project, table)
+    _doubt_features_made_from_target(project, table, np.flatnonzero(in_test)[in_test.sum() // 2])
+
+
+def _doubt_features_made_from_target(project: Project, table: pd.DataFrame, position: int) -> None:
+    """Nudge the target of one row of `raw`. The features of that same row must stay as they were."""
+    target = project.target
+    if target not in project.raw.select_dtypes("number") or project.raw[target].nunique() <= MOST_CLASSES:
+        return
+    values = project.raw[target].to_numpy(float, copy=True, na_value=np.nan)
+    values[position] += np.nanstd(values) / 7
+    nudged = project.raw.copy()
+    nudged[target] = values
+    row = project.prepared(nudged).loc[lambda rows: rows[target] == values[position]]
+    if moved := [name for name in project.columns if not _holds(table, row, [name]).all()]:
+        raise Unclear(
+            "A feature is worked out from its own row's target, which is nearly always **target leakage**. "
+            "For a mean of earlier rows, use `shift` before `rolling`.",
+            f"Look at {listed(moved)}.",
+        )
 
 
 def _holds(table: pd.DataFrame, rows: pd.DataFrame, columns: list[Hashable]) -> np.ndarray:

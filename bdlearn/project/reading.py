@@ -50,7 +50,7 @@ def read_file(
         _sheet(content, file.name, sheet) if is_workbook else tabular.parse_table(content, file.name, None)
     )
     notes = [f"The header is in row {len(table.above) + 1}."] if table.above else []
-    cells = _without_footer(_cells(table, notes), notes)
+    cells = _without_footer(_without_units(_cells(table, notes), notes), notes)
     readings = {name: _readings(cells[name], is_workbook) for name in cells}
     # A column that can be read in only one way shows how the file is written.
     shown = {next(iter(ways)) for ways in readings.values() if len(ways) == 1}
@@ -59,11 +59,8 @@ def read_file(
         if ways:
             way = _way(cells[name], ways, shown, given, table.separator == ",")
             columns[name] = cells[name].map(ways[way])
-            if (
-                way in WAYS["dates"]
-                or "%" in ways[way].index[0]
-                or (way == "decimal comma" and way not in used)
-            ):
+            is_first_comma = way == "decimal comma" and way not in used
+            if way in WAYS["dates"] or "%" in ways[way].index[0] or is_first_comma:
                 used.add(way)
                 row, how = columns[name].first_valid_index(), "" if way == "plain" else f" ({way})"
                 notes.append(f"In {name!r}, {quoted(cells[name][row])} is read as {columns[name][row]}{how}.")
@@ -79,7 +76,7 @@ def _options(topic: str) -> str:
 
 
 def _sheet(content: bytes, name: str, wanted: str | None) -> tabular.Table:
-    grids = read_grids(content, name)
+    grids = read_grids(content, name, fill_merged=True)
     tables = [title for title, grid in grids.items() if len(grid) > 1 and len(grid[0]) > 1] or list(grids)
     title = tables[0] if wanted is None and len(tables) == 1 else wanted
     if title not in grids:
@@ -107,6 +104,21 @@ def _cells(table: tabular.Table, notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _without_units(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A row of units has words, and no number, on top of the columns of numbers."""
+    first, below = cells.iloc[0], cells.iloc[1:21]
+    filled = first[~first.str.casefold().isin(GAPS)]
+    if len(below) < 2 or filled.str.match(r"\W*\d").any():
+        return cells
+    units = [
+        name for name in filled.index if below[name][~below[name].isin(GAPS)].map(is_amount).mean() >= MOSTLY
+    ]
+    if not units or len(units) < min(2, len(filled)):
+        return cells
+    notes.append(f"Left out row {first.name}, which holds units: {quoted(' '.join(filled))}.")
+    return cells.iloc[1:]
+
+
 def _without_footer(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     while len(cells) > 2:
         last, above = cells.iloc[-1], cells.iloc[:-1]
@@ -119,9 +131,8 @@ def _without_footer(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         has_gaps = len(filled) < len(last)
         is_remark = is_label and others.empty and (len(last) > 2 or is_numeric)
         may_be_sum = is_named or is_numeric or has_gaps
-        if not (
-            is_remark or (is_named and (has_gaps or is_numeric)) or (may_be_sum and _sums(filled, above))
-        ):
+        is_total = (is_named and (has_gaps or is_numeric)) or (may_be_sum and _sums(filled, above))
+        if not (is_remark or is_total):
             break
         notes.append(f"Left out row {last.name}, a total or a remark: {quoted(' '.join(filled))}.")
         cells = above
@@ -132,20 +143,18 @@ def _sums(row: pd.Series, above: pd.DataFrame) -> bool:
     """Whether most of the row's numbers are the sums of their columns."""
 
     def is_sum(name: Any, marks: str) -> bool:
-        total, first = amount(row[name], marks), [amount(cell, marks) for cell in above[name].head(50)]
-        if total is None or not abs(total) > max(
-            abs(part or 0) for part in np.nan_to_num(np.array(first, float))
-        ):
+        def amounts(cells: Any) -> np.ndarray:
+            return np.nan_to_num(np.array([amount(cell, marks) for cell in cells], float))
+
+        total = amount(row[name], marks)
+        if total is None or abs(total) <= abs(amounts(above[name].head(50))).max():
             return False
-        parts = above[name].value_counts()
-        return bool(
-            np.isclose(np.nansum(parts * np.array([amount(c, marks) for c in parts.index], float)), total)
-        )
+        counts = above[name].value_counts()
+        return bool(np.isclose(counts.to_numpy() @ amounts(counts.index), total))
 
     numeric = [name for name, cell in row.items() if is_amount(cell)]
-    return 2 * sum(any(is_sum(name, marks) for marks in DECIMAL_MARKS.values()) for name in numeric) > len(
-        numeric
-    )
+    sums = [name for name in numeric if any(is_sum(name, marks) for marks in DECIMAL_MARKS.values())]
+    return len(sums) > len(numeric) / 2
 
 
 def _readings(cells: pd.Series, is_workbook: bool) -> dict[str, pd.Series]:

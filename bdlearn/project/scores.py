@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -11,10 +12,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import get_scorer, get_scorer_names, roc_auc_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
 
 from bdlearn.project.fitting import alike, behaviour, usable
-from bdlearn.project.work import Mistake, Project, Unclear, listed
+from bdlearn.project.splits import keep_apart
+from bdlearn.project.work import Mistake, Project, Unclear, column_or_index, listed
 
 NEARLY = 0.02  # of the best score: a simpler model this close to it is a fair choice
 OTHER_METRICS = ("accuracy", "f1", "r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
@@ -101,7 +103,7 @@ def _likely_scores(project: Project) -> Iterator[tuple[str, dict[Any, float]]]:
     if "validation" in sets:
         yield "validation score", on(project.validation, fresh)
     for models in (fresh, project.candidates):
-        with suppress(ValueError):  # the learner's own may not be fitted
+        with suppress(ValueError, AttributeError):  # the learner's own may not be fitted
             yield "test set", on(project.test, models)
             yield "training set", on(project.train, models)
     if "validation" in sets:
@@ -109,11 +111,23 @@ def _likely_scores(project: Project) -> Iterator[tuple[str, dict[Any, float]]]:
         refitted = {name: clone(model).fit(inputs, truth) for name, model in plain.items()}
         yield "rows that they were fitted on", on(project.validation, refitted)
         yield "test set", on(project.test, refitted)
-    if project.time is None and project.group is None:
-        for rows in [project.train, project.seen][: len(sets) - 1]:
+    for count, rows in product((5, 3, 10), [project.train, project.seen][: len(sets) - 1]):
+        with suppress(ValueError, Mistake):  # too few rows, or rows that are not in the order of time
             inputs, truth = project.inputs(rows), rows[project.target]
-            folds = {n: cross_val_score(m, inputs, truth, scoring=project.metric) for n, m in plain.items()}
+            options = {"scoring": project.metric, "cv": _folds(project, rows, count)}
+            folds = {name: cross_val_score(model, inputs, truth, **options) for name, model in plain.items()}
             yield "cross-validation", {name: float(np.mean(scores)) for name, scores in folds.items()}
+
+
+def _folds(project: Project, rows: pd.DataFrame, count: int) -> Any:
+    if project.time is not None:
+        folds = list(TimeSeriesSplit(count).split(rows))
+        for early, late in folds:
+            keep_apart(project, {"early": rows.iloc[early], "late": rows.iloc[late]})
+        return folds
+    if project.group is not None:
+        return list(GroupKFold(count).split(rows, groups=column_or_index(rows, project.group)))
+    return count
 
 
 def check_score(project: Project) -> str:
@@ -128,10 +142,11 @@ def check_score(project: Project) -> str:
         true = _score(project, model, project.test)
         found.append(f"The {name} scores {true:.5g}.")
         if not _agrees(reported, true, project.metric):
-            raise Mistake(
-                f"The reported score is not the {name}'s test score. {_diagnosis(project, model, reported)}",
-                f"You gave {float(reported):.5g}. {found[-1]}",
-            )
+            evidence = f"You gave {float(reported):.5g}. {found[-1]}"
+            if any(_score(project, model, project.test) != true for _ in range(3)):
+                raise Unclear(f"The {name} guesses anew each time. Set its `random_state`.", evidence)
+            cause = _diagnosis(project, model, reported)
+            raise Mistake(f"The reported score is not the {name}'s test score. {cause}", evidence)
     _refuse_another_candidate(project)
     return f"By {project.metric} on {len(project.test):,} test rows: {' '.join(found)}"
 
@@ -162,7 +177,12 @@ def _diagnosis(project: Project, model: Any, reported: float) -> str:
         flagged = model.predict(project.inputs(project.test)) == model.classes_[1]
         if _agrees(reported, roc_auc_score(project.test[project.target], flagged), "roc_auc", 3):
             return "It is an AUC of predicted labels, and the AUC needs probabilities."
-    return "Compute it again, and keep at least two digits. A threshold of your own must be inside the model."
+    if len(getattr(model, "classes_", ())) == 2 and "method='predict'" in repr(_scorer(project.metric)):
+        raise Unclear(
+            "The reported score is not the one that `predict` gives. If you use a threshold of your own, put "
+            "it inside the model with `FixedThresholdClassifier`, so that the saved model has it too."
+        )
+    return "Compute it again, and keep at least two digits. To undo a logarithm, use `TransformedTargetRegressor`."
 
 
 def check_saved(project: Project) -> str:

@@ -4,7 +4,15 @@ from itertools import combinations
 
 import pandas as pd
 
-from bdlearn.project.work import Mistake, Project, Unclear, fingerprints, follows_index, require_columns
+from bdlearn.project.work import (
+    Mistake,
+    Project,
+    Unclear,
+    column_or_index,
+    fingerprints,
+    follows_index,
+    require_columns,
+)
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.times import as_times
 
@@ -16,20 +24,27 @@ def check_split(project: Project) -> str:
     project.need("time", "group")
     table = project.prepared(project.raw)
     for name, rows in sets.items():
-        require_columns(rows, name, [each for each in (project.time, project.group) if each is not None])
+        named = [each for each in (project.time, project.group) if each not in (None, *rows.index.names)]
+        require_columns(rows, name, named)
         if gaps := rows[project.target].isna().sum():
             raise Mistake("Some rows have no target. Drop them in `prepare`.", f"`{name}` has {gaps:,}.")
     columns = [name for name in table if all(name in rows for rows in sets.values())]
     _refuse_reused_rows(sets, table, columns)
     found = [", ".join(f"{name}: {len(rows):,} rows" for name, rows in sets.items()) + "."]
-    if project.group is not None:
-        found.append(_groups({name: rows[project.group] for name, rows in sets.items()}))
+    found.append(keep_apart(project, sets))
+    if project.time is None and (dates := [name for name in table if table[name].dtype.kind == "M"]):
+        found.append(f"The split ignores {dates[0]!r}. Is the model for later dates?")
+    return " ".join(filter(None, [*found, _twins(sets, columns)]))
+
+
+def keep_apart(project: Project, sets: dict[str, pd.DataFrame]) -> str:
+    """A panel that is split by time follows the same groups into the future, so it may share them."""
     if project.time is not None:
-        found.append(_times({name: rows[project.time] for name, rows in sets.items()}))
-    else:
-        dates = [name for name in table if table[name].dtype.kind == "M"]
-        found += [f"The split ignores {name!r}. Is the model for later dates?" for name in dates[:1]]
-    return " ".join([*found, _twins(sets, columns)]).strip()
+        found = _times({name: column_or_index(rows, project.time) for name, rows in sets.items()})
+        return found if project.group is None else f"{found} A group may then be in several sets."
+    if project.group is not None:
+        return _groups({name: column_or_index(rows, project.group) for name, rows in sets.items()})
+    return ""
 
 
 def _refuse_reused_rows(sets: dict[str, pd.DataFrame], table: pd.DataFrame, columns: list[str]) -> None:
@@ -69,6 +84,10 @@ def _groups(groups: dict[str, pd.Series]) -> str:
                 "`GroupShuffleSplit`. If the model is for the future of these same groups, split by time alone.",
                 f"`{one}` and `{other}` share {len(shared):,} of {groups[one].name!r}, such as {shared[0]!r}.",
             )
+    if any(each.isna().any() for each in groups.values()):
+        raise Unclear(
+            "Some rows have no group, so they may belong to any. Fill it in, or drop them in `prepare`."
+        )
     return "No group is in two sets."
 
 

@@ -98,10 +98,13 @@ def require_columns(rows: pd.DataFrame, name: str, columns: list[Any]) -> None:
     for column in columns:
         if not isinstance(column, Hashable) or column not in rows.columns:
             raise Mistake(
-                "A column is missing. Check its spelling, and keep it in all of the sets, as a column and not "
-                "as the index.",
+                "A column is missing. Check its spelling, and keep it in all of the sets.",
                 f"`{name}` has no column {column!r}. It has {listed(rows.columns)}.",
             )
+
+
+def column_or_index(rows: pd.DataFrame, name: Hashable) -> pd.Series:
+    return rows[name] if name in rows else rows.index.get_level_values(name).to_series()
 
 
 def listed(names: Any, most: int = 8) -> str:

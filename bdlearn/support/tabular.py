@@ -132,6 +132,9 @@ def _find_unknown_header(text: str) -> tuple[str, int]:
         for width, fit in Counter(len(cells) for cells in rows[::-1] if len(cells) > 1).most_common(1):
             # The first cell always counts, because pandas and R leave that heading empty.
             filled = [sum(map(bool, cells[1:width])) + any(cells) for cells in rows]
+            for row, cells in enumerate(rows):
+                if any(cells) and cells[0].endswith(":") and not cells[-1].endswith(":"):
+                    filled[row] = 1  # a line such as "Account:,1234" above a narrow table
             if fit >= best_fit and any(filled):
                 start = next(row for row, count in enumerate(filled, 1) if count > max(filled) * 2 / 3)
                 best, best_fit = (separator, start), fit

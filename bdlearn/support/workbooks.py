@@ -1,6 +1,7 @@
 """The cells of an .xlsx workbook."""
 
 import io
+import re
 import zipfile
 from datetime import date
 from typing import Any
@@ -13,7 +14,7 @@ MAX_UNPACKED = 250_000_000  # bytes inside a workbook
 Value = str | int | float | date
 
 
-def read_grids(content: bytes, name: str) -> dict[str, list[list[Value]]]:
+def read_grids(content: bytes, name: str, *, fill_merged: bool = False) -> dict[str, list[list[Value]]]:
     """The rows of each visible sheet that has any, by its title. All rows of a sheet are equally wide."""
     from openpyxl import load_workbook
 
@@ -33,6 +34,8 @@ def read_grids(content: bytes, name: str) -> dict[str, list[list[Value]]]:
                 _refuse_if(cells + width * len(grid) > MAX_CELLS, name)
             cells += width * len(grid)
             grids[sheet.title] = [row + [""] * (width - len(row)) for row in grid]
+            if fill_merged:
+                _fill_merged(sheet, grids[sheet.title])
     except BdlearnError:
         raise
     except Exception:  # openpyxl has no error of its own for a damaged file
@@ -40,6 +43,18 @@ def read_grids(content: bytes, name: str) -> dict[str, list[list[Value]]]:
             f'{name} cannot be opened as a workbook. Save it as .xlsx without a password, or as "CSV UTF-8".'
         ) from None
     return {title: grid for title, grid in grids.items() if grid}
+
+
+def _fill_merged(sheet: Any, grid: list[list[Value]]) -> None:
+    """A cell that is merged down a column stands for each of its rows."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:  # a sheet that is opened read-only does not list its merged cells
+        merged = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"', source.read())
+    for letters, top, bottom in merged:
+        column = column_index_from_string(letters.decode()) - 1
+        for row in grid[int(top) : int(bottom)]:
+            row[column : column + 1] = grid[int(top) - 1][column : column + 1]
 
 
 def _value(cell: Any) -> Value:

@@ -19,7 +19,13 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, get_scorer, make_scorer, roc_auc_score
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, cross_val_score
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    GroupKFold,
+    TimeSeriesSplit,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -446,3 +452,63 @@ def test_a_check_never_raises_and_never_changes_the_data():
 
 def test_running_out_of_time_is_no_mistake():
     assert Method("fitting").verdict("x", "", {"problem": "timeout"}).status == "recorded"
+
+
+def test_a_panel_a_date_index_and_rows_with_no_group():
+    expect("split", IN_ORDER.plus(group="customer"), "passed", "several sets")
+    expect("split", project(lambda raw: raw.set_index("date"), shuffle=False, time="date"), "passed")
+    expect("split", project(lambda raw: raw.set_index("date"), time="date"), "failed", "future")
+    work = by_customer()
+    expect(
+        "split",
+        work.plus(test=work.test.assign(customer=np.nan), prepare=lambda raw: raw.drop(columns="customer")),
+        "recorded",
+        "no group",
+    )
+
+
+def test_prepare_is_not_blamed_for_shared_rows_or_a_rare_category():
+    expect("fitting", modelled(overlapping(P)), "passed")
+    rare = RAW.assign(region=RAW["region"].mask(RAW.index == P.test.index[0], "west"))
+    work = project(
+        lambda raw: pd.get_dummies(raw, columns=["region"]), rare, features=["amount", "region_west"]
+    )
+    expect("fitting", modelled(work), "passed")
+
+
+@pytest.mark.parametrize(("lag", "status"), [(0, "recorded"), (1, "passed")])
+def test_a_feature_made_from_its_own_rows_target(lag, status):
+    def prepare(raw):
+        return raw.assign(x=raw["loss"].shift(lag).rolling(5).mean()).dropna(subset=["x"])
+
+    work = project(prepare, shuffle=False, time="date", target="loss", features=["x"])
+    expect("fitting", modelled(work, Ridge()), status)
+
+
+@pytest.mark.parametrize(
+    ("work", "folds", "status"),
+    [
+        (P, 3, "passed"),
+        (IN_ORDER, TimeSeriesSplit(), "passed"),
+        (by_customer(), GroupKFold(), "passed"),
+        (P.plus(time="date"), TimeSeriesSplit(), "recorded"),
+    ],
+)
+def test_cross_validated_candidates_need_not_be_fitted(work, folds, status):
+    models, rows = {"a": linear(), "b": linear(PCA(1))}, work.train
+    options = {"cv": folds, "scoring": "roc_auc", "groups": rows["customer"] if work.group else None}
+    scores = {n: cross_val_score(m, rows[NUMBERS], rows["bad"], **options).mean() for n, m in models.items()}
+    expect(
+        "choice",
+        work.plus(candidates=models, validation_scores=scores, chosen=max(scores, key=scores.get)),
+        status,
+    )
+
+
+def test_an_own_threshold_or_an_unseeded_guess_is_no_false_score():
+    work = compared().plus(metric="f1_macro")
+    flagged = work.model.predict_proba(P.test[NUMBERS])[:, 1] > 0.1
+    own = f1_score(P.test["bad"] == "yes", flagged, average="macro")
+    expect("score", work.plus(test_score=own), "recorded", "threshold")
+    work = work.plus(test_score=scored(work, work.model, P.test), baseline_score=0.123456)
+    expect("score", work.plus(baseline=fit(P, DummyClassifier(strategy="uniform"))), "recorded", "guesses")

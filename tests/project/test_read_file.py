@@ -47,6 +47,7 @@ FILES = {
     "Windows-1252": GERMAN.replace("\n", "\r\n").encode("cp1252"),
     "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "money": AMERICAN.encode("utf-8-sig"),
+    "a row of units": CLEAN.replace("count\n", "count\n,,,USD,%,items\n").encode(),
     "named months": NAMED.encode(),
     "a total with no label": f"{CLEAN},,,1226.3,,16".encode(),
 }
@@ -132,6 +133,20 @@ def test_a_column_that_cannot_be_converted_stays_as_written(read, capsys, cells,
 def test_real_rows_and_words_are_kept(read, content):
     table = read(content)
     assert len(table) == 3 and table.iloc[:, -1].notna().all()
+
+
+def test_account_details_above_a_narrow_table(read):
+    table = read("Account:,0012345\nPeriod:,2024\n\nday,close\n1,$5\n2,$6")
+    assert table.to_dict("list") == {"day": [1, 2], "close": [5, 6]}
+
+
+def test_a_cell_merged_down_a_column_counts_for_each_row(tmp_path):
+    book = Workbook()
+    for row in [["firm", "sales"], ["a", 1], [None, 2], ["b", 3], [None, 4]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "a.xlsx")
+    assert read_file(tmp_path / "a.xlsx")["firm"].fillna("gap").tolist() == ["a", "a", "b", "gap"]
 
 
 def test_names_are_made_distinct(read):
