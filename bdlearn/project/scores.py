@@ -148,6 +148,10 @@ def check_score(project: Project) -> str:
             cause = _diagnosis(project, model, reported)
             raise Mistake(f"The reported score is not the {name}'s test score. {cause}", evidence)
     _refuse_another_candidate(project)
+    if hasattr(project.baseline, "fit") and not type(project.baseline).__name__.startswith("Dummy"):
+        inputs = project.inputs(project.test)
+        if alike(behaviour(project.baseline, inputs), behaviour(project.model, inputs)):
+            raise Unclear("The baseline is the model itself. Compare it with a dummy model or a simple rule.")
     return f"By {project.metric} on {len(project.test):,} test rows: {' '.join(found)}"
 
 

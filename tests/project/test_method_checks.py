@@ -400,6 +400,7 @@ def test_score():
     for words, score in wrong.items():
         expect("score", work.plus(test_score=score), "failed", words)
     expect("score", work.plus(test_score=1), "failed")
+    expect("score", work.plus(test_score=true, baseline=model, baseline_score=true), "recorded", "itself")
     expect("score", work.plus(test_score=true, baseline_score=0.6), "failed", "baseline's")
     expect("score", work.plus(test_score=true, chosen="tree"), "failed", "not the one that you chose")
     own = work.plus(metric=make_scorer(f1_score, pos_label="yes"))
