@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bdlearn.cli.commands import Commands
+from bdlearn.support.course import CAPSTONE, ROOT
 from bdlearn.support.errors import BdlearnError
 
 if TYPE_CHECKING:
@@ -56,10 +57,13 @@ def grade(options: argparse.Namespace) -> None:
     # Python would search the libraries for garbage again and again as they are imported, and once more as it exits.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    from bdlearn.checking.sheets.sheet import Sheet
     from bdlearn.grading.batch import Batch, grade_class
     from bdlearn.grading.running.limits import Limits
 
     sheets = course_sheets(options.course)
+    if all(sheet.id != CAPSTONE for sheet in sheets):  # any course may end in a project
+        sheets = [*sheets, Sheet.read(ROOT / "solutions" / f"{CAPSTONE}.ipynb")]
     batch = Batch(
         options.submissions,
         options.out,

@@ -93,7 +93,8 @@ def test_projects_reach_the_marker(tmp_path):
     (handed_in / "no_data/data/raw/loans.csv").unlink()
     main(["project", str(handed_in / "untouched")])
 
-    assert main(["grade", str(handed_in), "--out", str(out), "--workers", "1"]) == 0
+    main(["new", str(own := tmp_path / "own course")])
+    assert main(["grade", str(handed_in), "--out", str(out), "--workers", "1", "--course", str(own)]) == 0
     gradebook = {row["student"]: row for row in rows_of(out / "gradebook.csv")}
     assert {name: (row["score"], row["in_doubt"], row["unmarked"]) for name, row in gradebook.items()} == {
         **dict.fromkeys(["ada", "ben", "cai"], ("7", "0", "3")),
