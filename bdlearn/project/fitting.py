@@ -23,13 +23,31 @@ def check_baseline(project: Project) -> str:
     if callable(project.baseline) and not hasattr(project.baseline, "fit"):
         raise Unclear("A rule of your own cannot be refitted. Say in your report which rows it was based on.")
     baseline = usable(project, project.baseline, "baseline")
-    constant, truth = getattr(baseline, "constant", None), project.test[project.target]
+    constant: Any = getattr(baseline, "constant", None)
+    truth = project.test[project.target]
     if isinstance(constant, float) and truth.dtype.kind in "iuf":
         for values in (truth, pd.concat([truth, project.seen[project.target]])):
             if np.isclose(constant, values.mean(), rtol=1e-12, atol=0) and constant != round(constant, 4):
                 raise Mistake('The baseline was fitted on test rows. Use `DummyRegressor(strategy="mean")`.')
+    if getattr(baseline, "strategy", None) == "constant":
+        _doubt_absurd_constant(project, np.ravel(constant)[0], has_classes=hasattr(baseline, "classes_"))
     _learned_from(project, baseline, "baseline")
     return f"It is a {type(baseline).__name__}."
+
+
+def _doubt_absurd_constant(project: Project, constant: Any, *, has_classes: bool) -> None:
+    truth = project.train[project.target]
+    if has_classes:  # by F1 or recall, the rare class is the one to beat
+        is_absurd = (
+            project.metric == "accuracy" and (truth == constant).sum() < 0.8 * truth.value_counts().max()
+        )
+    else:
+        is_absurd = not truth.quantile(0.05) <= constant <= truth.quantile(0.95)
+    if is_absurd:
+        raise Unclear(
+            "The baseline's constant is far from a usual target, so it is too easy to beat. Use the default "
+            "`strategy`, or say in your report why this constant is what people use today."
+        )
 
 
 def check_fitting(project: Project) -> str:

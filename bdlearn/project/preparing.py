@@ -6,8 +6,19 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from bdlearn.project.experiments import doubt_features_made_from_target, refuse_learned_limits
 from bdlearn.project.features import MOST_CLASSES
-from bdlearn.project.work import Mistake, Project, Unclear, fingerprints, follows_index, listed
+from bdlearn.project.work import (
+    AS_READ,
+    Mistake,
+    Project,
+    Unclear,
+    fingerprints,
+    follows_index,
+    holds,
+    listed,
+    signature,
+)
 
 IN_PIPELINE = "Put each step that learns (imputer, scaler, encoder, vectoriser, selection) in the pipeline."
 
@@ -16,24 +27,27 @@ def check_preparation(project: Project) -> None:
     """Run `prepare` without the test rows: the other rows must get the same features as before."""
     raw, seen, test, columns = project.raw, project.seen, project.test, project.columns
     table = project.prepared(raw)
-    if not _holds(table, pd.concat([seen, test]), columns).all():
+    if not holds(table, pd.concat([seen, test]), columns).all():
         _refuse_scaling_with_test(project)
         advice = f"Move each fixed rule, such as a ratio, into `prepare`. {IN_PIPELINE}"
         raise Unclear(f"The features were changed outside `prepare`, so they cannot be tested. {advice}")
-    kept = [name for name in raw if name in test and name in table and _is_kept(name, raw, table)]
+    kept = [
+        name for name in raw if name in test and name in seen and name in table and _is_kept(name, raw, table)
+    ]
     telling = [[name] for name in kept if table[name].nunique() > len(table) / 2] or [kept]
     by_index = any(
         key and follows_index(table, raw, key) and follows_index(test, raw, key) for key in telling
     )
-    in_test = raw.index.isin(test.index) if by_index else _holds(test, raw, kept) & ~_holds(seen, raw, kept)
+    in_test = raw.index.isin(test.index) if by_index else holds(test, raw, kept) & ~holds(seen, raw, kept)
     if in_test.sum() < len(test) / 2:
         raise Unclear("The test rows cannot be traced back to `raw`. Keep the index, or a column of ids.")
     if by_index:  # shared rows are a mistake of the split, and not of `prepare`
         seen = seen[~seen.index.isin(test.index)]
+    refuse_learned_limits(project, table, in_test, kept)
     without = project.prepared(raw[~in_test])
     # `get_dummies` makes no column for a category that only the test rows have.
     columns = [name for name in columns if name in without or table[name].nunique() > 2]
-    lost = seen[~_holds(without, seen, columns)]
+    lost = seen[~holds(without, seen, columns)]
     vanished = len(table) - len(test) - len(without)
     if len(lost) and vanished > 0 and project.time is not None:
         # A target that looks ahead costs the last rows. So keep the test rows, and give them other numbers.
@@ -41,46 +55,23 @@ def check_preparation(project: Project) -> None:
         altered = raw.copy()
         altered[numbers] = raw[numbers].mul(np.where(in_test, 2, 1), axis=0)
         without, vanished = project.prepared(altered), 0
-        lost = seen[~_holds(without, seen, columns)]
+        lost = seen[~holds(without, seen, columns)]
     if len(lost) and vanished and not (by_index and lost.index.isin(without.index).any()):
         raise Unclear(
             "Without the test rows, `prepare` keeps other rows than before. Drop rows by fixed limits. "
             "If you take a sample, take it where you read `raw`."
         )
     if len(lost):
-        moved = [name for name in columns if not _holds(without, lost, [name]).all()]
+        moved = [name for name in columns if not holds(without, lost, [name]).all()]
         filled = [name for name in columns if name in raw and raw[name].hasnans and not seen[name].hasnans]
         raise Mistake(
             f"`prepare` learns from the test rows. {IN_PIPELINE}",
             f"Without the test rows, it gives {len(lost):,} other rows different features. "
             f"Look at {listed(moved or filled or columns)}.",
         )
+    _refuse_changes_to_raw(project, in_test)
     _doubt_what_was_learned_elsewhere(project, table)
-    _doubt_features_made_from_target(project, table, np.flatnonzero(in_test)[in_test.sum() // 2])
-
-
-def _doubt_features_made_from_target(project: Project, table: pd.DataFrame, position: int) -> None:
-    """Nudge the target of one row of `raw`. The features of that same row must stay as they were."""
-    target = project.target
-    if target not in project.raw.select_dtypes("number") or project.raw[target].nunique() <= MOST_CLASSES:
-        return
-    values = project.raw[target].to_numpy(float, copy=True, na_value=np.nan)
-    values[position] += np.nanstd(values) / 7
-    nudged = project.raw.copy()
-    nudged[target] = values
-    row = project.prepared(nudged).loc[lambda rows: rows[target] == values[position]]
-    if moved := [name for name in project.columns if not _holds(table, row, [name]).all()]:
-        raise Unclear(
-            "A feature is worked out from its own row's target, which is nearly always **target leakage**. "
-            "For a mean of earlier rows, use `shift` before `rolling`.",
-            f"Look at {listed(moved)}.",
-        )
-
-
-def _holds(table: pd.DataFrame, rows: pd.DataFrame, columns: list[Hashable]) -> np.ndarray:
-    if not set(columns) <= set(table):
-        return np.zeros(len(rows), bool)
-    return fingerprints(rows, columns).isin(fingerprints(table, columns)).to_numpy()
+    doubt_features_made_from_target(project, table, np.flatnonzero(in_test)[in_test.sum() // 2])
 
 
 def _is_kept(name: Hashable, raw: pd.DataFrame, table: pd.DataFrame) -> bool:
@@ -113,17 +104,42 @@ def _doubt_what_was_learned_elsewhere(project: Project, table: pd.DataFrame) -> 
         )
 
 
-def _refuse_scaling_with_test(project: Project) -> None:
+def _is_standard(values: pd.Series) -> bool:
     """A standardised column has a mean of exactly 0 on the rows that its scaler was fitted on."""
+    spreads = [values.std(ddof=0), values.std(ddof=1)]
+    return abs(values.mean()) < 1e-9 and bool(np.isclose(spreads, 1, rtol=0, atol=1e-9).any())
 
-    def is_standard(values: pd.Series) -> bool:
-        spreads = [values.std(ddof=0), values.std(ddof=1)]
-        return abs(values.mean()) < 1e-9 and bool(np.isclose(spreads, 1, rtol=0, atol=1e-9).any())
 
+def _refuse_changes_to_raw(project: Project, in_test: np.ndarray) -> None:
+    """A step that ran on `raw` itself cannot be run again, but scaling and filling leave marks."""
+    as_read = project.raw.attrs.get(AS_READ)
+    for name, column in project.raw.select_dtypes("floating").items():
+        if name not in project.columns or column.nunique() < 3 or signature(column) in (as_read or ""):
+            continue
+        values = column.dropna().astype(float)
+        counts, mean, median = values.value_counts(), values.mean(), values.median()
+        # Scaling within each date or group also gives the test rows a mean of 0, and is fair.
+        is_scaled = _is_standard(values) and abs(column[in_test].astype(float).mean()) > 1e-9
+        is_mean = np.isclose(values, mean, rtol=1e-12, atol=0).sum() > 1 and mean != round(mean, 4)
+        is_certain = is_scaled or (is_mean and not np.isclose(mean, median, rtol=1e-12, atol=0))
+        is_halved = abs((values < median).sum() - (values > median).sum()) <= counts.iloc[1]
+        is_median = median != 0 and counts.get(median, 0) > 3 * counts.iloc[1] and is_halved
+        is_unit = values.min() == 0 and np.isclose(values.max(), 1) and counts[values.max()] == 1
+        evidence = f"Look at {name!r}."
+        if is_certain and as_read:
+            raise Mistake(
+                f"`raw` was scaled or filled with the help of the test rows. {IN_PIPELINE}", evidence
+            )
+        if is_certain or (len(counts) > MOST_CLASSES and (is_median or is_unit)):
+            advice = f"If the file came so, say so in your report. {IN_PIPELINE}"
+            raise Unclear(f"`raw` seems to have been scaled or filled as a whole. {advice}", evidence)
+
+
+def _refuse_scaling_with_test(project: Project) -> None:
     for name in project.test[project.columns].select_dtypes("floating"):
-        if name in project.raw and project.raw[name].dtype.kind == "f" and is_standard(project.raw[name]):
+        if name in project.raw and project.raw[name].dtype.kind == "f" and _is_standard(project.raw[name]):
             continue  # it came so
-        if is_standard(project.test[name]) or is_standard(
+        if _is_standard(project.test[name]) or _is_standard(
             pd.concat([project.seen[name], project.test[name]])
         ):
             raise Mistake(

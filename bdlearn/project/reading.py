@@ -1,6 +1,9 @@
 """A table as people save it, with each column given its type. Whatever is left out or converted is printed."""
 
+import csv
+import io
 import re
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,12 +14,14 @@ import pandas as pd
 
 from bdlearn.costs.cells import BLANKS, CURRENCY, DECIMAL_MARKS, ENGLISH, amount, is_amount, quoted, text
 from bdlearn.costs.reading import TOTAL
+from bdlearn.project.work import AS_READ, signature
 from bdlearn.support import tabular
 from bdlearn.support.errors import BdlearnError
 from bdlearn.support.workbooks import read_grids
 
 WAYS = {"numbers": list(DECIMAL_MARKS), "dates": ["day first", "month first"]}
 PLAIN = r"-?[0-9]+(?:\.[0-9]+)?(?:[Ee][+-]?[0-9]+)?"
+GROUPED = r"-?[1-9]\d{0,2}(?:\.\d{3})*|0"  # whole numbers, if a point marks thousands
 CODE = r"0[0-9]+|[0-9]{16,}"  # an id, which a number would spoil
 NUMERIC_DATE = r"^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,? |$)"
 YEAR_FIRST = r"\d{4}([./-])\d\d?\1\d\d?([T ].*)?|\d{4}-(0\d|1[0-2])"
@@ -24,6 +29,7 @@ NAMED_MONTH = (
     r"(?:\d\d?(?:st|nd|rd|th|\.)?[ -])?([A-Za-z]{3,9})\.?(?: \d\d?(?:st|nd|rd|th)?,?)?[ -](\d+)( .*)?"
 )
 GAPS = BLANKS | {"#div/0!", "#value!", "#ref!", "#num!", "#name?"}  # in a column of numbers or dates
+LARGE = 1_000_000  # bytes, past which pandas splits the rows
 MOSTLY = 0.8  # a column of text with this share of numbers or dates was probably meant to hold them
 
 
@@ -46,11 +52,9 @@ def read_file(
     with file.open("rb") as stream:
         content = stream.read(tabular.MAX_BYTES + 1)
     is_workbook = content.startswith(tabular.WORKBOOKS) and len(content) <= tabular.MAX_BYTES
-    table = (
-        _sheet(content, file.name, sheet) if is_workbook else tabular.parse_table(content, file.name, None)
-    )
+    table, cells = _split(_sheet(content, file.name, sheet) if is_workbook else content, file.name)
     notes = [f"The header is in row {len(table.above) + 1}."] if table.above else []
-    cells = _without_footer(_without_units(_cells(table, notes), notes), notes)
+    cells = _without_footer(_without_units(_named(table, cells, notes), notes), notes)
     readings = {name: _readings(cells[name], is_workbook) for name in cells}
     # A column that can be read in only one way shows how the file is written.
     shown = {next(iter(ways)) for ways in readings.values() if len(ways) == 1}
@@ -58,7 +62,7 @@ def read_file(
     for name, ways in readings.items():
         if ways:
             way = _way(cells[name], ways, shown, given, table.separator == ",")
-            columns[name] = cells[name].map(ways[way])
+            columns[name] = _converted(cells[name], ways[way])
             is_first_comma = way == "decimal comma" and way not in used
             if way in WAYS["dates"] or "%" in ways[way].index[0] or is_first_comma:
                 used.add(way)
@@ -68,14 +72,24 @@ def read_file(
             columns[name] = cells[name].where(cells[name] != "").infer_objects()
             notes += _why_text(cells[name])
     print(f"{file.name}: {len(cells):,} rows and {len(columns)} columns.", *notes, sep="\n")
-    return pd.DataFrame(columns)
+    result = pd.DataFrame(columns)
+    result.attrs[AS_READ] = " ".join(
+        ["read", *(signature(each) for _, each in result.select_dtypes("number").items())]
+    )
+    return result
+
+
+def _converted(cells: pd.Series, values: pd.Series) -> pd.Series:
+    """`values` has each different cell but the gaps, in the order in which they first appear."""
+    codes, distinct = pd.factorize(cells.to_numpy())
+    return values.take(codes).set_axis(cells.index) if len(distinct) == len(values) else cells.map(values)
 
 
 def _options(topic: str) -> str:
     return " or ".join(f'"{way}"' for way in WAYS[topic])
 
 
-def _sheet(content: bytes, name: str, wanted: str | None) -> tabular.Table:
+def _sheet(content: bytes, name: str, wanted: str | None) -> bytes:
     grids = read_grids(content, name, fill_merged=True)
     tables = [title for title, grid in grids.items() if len(grid) > 1 and len(grid[0]) > 1] or list(grids)
     title = tables[0] if wanted is None and len(tables) == 1 else wanted
@@ -83,19 +97,43 @@ def _sheet(content: bytes, name: str, wanted: str | None) -> tabular.Table:
         choices = " or ".join(f'sheet="{title}"' for title in grids)
         raise BdlearnError(f"Which sheet of {name} holds your table? Add {choices or 'some rows to it'}.")
     rows = ([str(cell) for cell in row] for row in grids[title])
-    return tabular.parse_table(tabular.table_text(rows, quote_all=True).encode(), name, None)
+    return tabular.table_text(rows, quote_all=True).encode()
 
 
-def _cells(table: tabular.Table, notes: list[str]) -> pd.DataFrame:
+def _split(content: bytes, name: str) -> tuple[tabular.Table, pd.DataFrame]:
+    """How the file is laid out, and its cells as text."""
+    if LARGE < len(content) <= tabular.MAX_BYTES and b"\0" not in content:
+        # `parse_table` reads what pandas cannot, or says why not.
+        with suppress(ValueError, KeyError, csv.Error, BdlearnError):
+            return _split_quickly(content, name)
+    table = tabular.parse_table(content, name, None)
+    return table, pd.DataFrame(list(table.rows.values()), list(table.rows), dtype=object)
+
+
+def _split_quickly(content: bytes, name: str) -> tuple[tabular.Table, pd.DataFrame]:
+    top = tabular.parse_table(content[: content.index(b"\n", LARGE // 10)], name, None)
+    start = len(top.above) + 1
+    form: dict[str, Any] = {"delimiter": top.separator, "skipinitialspace": True}
+    if b'"' in content:  # pandas would join rows at a stray quotation mark
+        deque(csv.reader(io.StringIO(content.decode(), newline=""), strict=True, **form), maxlen=0)
+    form |= {"dtype": object, "na_filter": False, "skip_blank_lines": False}
+    cells = pd.read_csv(io.BytesIO(content), header=None, skiprows=start, **form)
+    cells.index += start + 1
+    if cells.loc[list(top.rows)].to_numpy().tolist() != list(top.rows.values()):
+        raise ValueError("pandas splits the first rows differently.")
+    maybe = cells[[not cell.strip() or cell in top.header[:1] for cell in cells[0].to_numpy()]]
+    rows = zip(maybe.index, maybe.to_numpy().tolist(), strict=True)
+    return top, cells.drop([number for number, row in rows if row == top.header or not "".join(row).strip()])
+
+
+def _named(table: tabular.Table, cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     names = [text(cell) for cell in table.header]
     values = [name for name in names if name and is_amount(name) and not re.fullmatch(r"(19|20)\d\d", name)]
     if not table.rows or len(values) >= len(names) / 2:
         raise BdlearnError(f"{table.name} needs a row of two or more column names, with the data under it.")
     columns: dict[str, pd.Series] = {}
-    index = pd.Index(list(table.rows))
-    cells = pd.DataFrame(list(table.rows.values()), index, dtype=object)
     for position, name in enumerate(names):
-        column = cells[position].map(str.strip).astype(object)
+        column = pd.Series(list(map(str.strip, cells[position].to_numpy())), cells.index, dtype=object)
         if name or (column != "").any():
             if not name or name in columns:
                 name = f"{name} (column {position + 1})".strip() if name else f"column {position + 1}"
@@ -125,7 +163,7 @@ def _without_footer(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         filled = last[last != ""]
         label, others = filled.iloc[0], filled.iloc[1:]
         column = above[filled.index[0]]
-        is_label = not is_amount(label) and not (column == label).any()
+        is_label = not is_amount(label) and label not in column.to_numpy()
         is_numeric = is_label and bool(column.head(20).str.contains(r"^\W*\d").all())
         is_named = is_label and bool(TOTAL.match(label.casefold())) and all(map(is_amount, others))
         has_gaps = len(filled) < len(last)
@@ -159,14 +197,18 @@ def _sums(row: pd.Series, above: pd.DataFrame) -> bool:
 
 def _readings(cells: pd.Series, is_workbook: bool) -> dict[str, pd.Series]:
     """For each way of writing that fits the whole column, the value of each different cell."""
-    distinct = pd.Series(cells.unique(), dtype=object)
-    distinct = distinct[~distinct.str.casefold().isin(GAPS)]
-    distinct = distinct.set_axis(pd.Index(distinct, dtype=object))
-    if distinct.empty or distinct.str.fullmatch(f"'?({CODE})").any():
+    written = [cell for cell in cells.unique() if cell.casefold() not in GAPS]
+    lines = "\n".join(["", *written])  # one search of all cells is far quicker than one for each
+
+    def all_are(pattern: str) -> bool:
+        return not re.search(f"\n(?!(?:{pattern})$)", lines, re.MULTILINE)
+
+    if not written or lines.count("\n") > len(written) or re.search(f"\n'?(?:{CODE})$", lines, re.MULTILINE):
         return {}
-    may_be_thousands = not is_workbook and distinct.str.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})*|0").all()
-    if distinct.str.fullmatch(PLAIN).all() and not may_be_thousands:  # the usual case, done quickly
-        has_points = distinct.str.contains("[.Ee]").any()
+    distinct = pd.Series(written, pd.Index(written, dtype=object), dtype=object)
+    may_be_thousands = not is_workbook and "." in lines and all_are(GROUPED)
+    if all_are(PLAIN) and not may_be_thousands:  # the usual case, done quickly
+        has_points = any(mark in lines for mark in ".Ee")
         values = distinct.astype("float64" if has_points else "int64")
         return {"decimal point" if has_points and not is_workbook else "plain": values}
     found = {}
@@ -225,8 +267,9 @@ def _way(
 
 def _why_text(cells: pd.Series) -> list[str]:
     """A column that is nearly all numbers or dates stays as it was written, and the reader is told why."""
-    cells = cells[~cells.str.casefold().isin(GAPS)]
-    if cells.empty or cells.str.fullmatch(f"'?({CODE})").any():
+    gaps = [cell for cell in cells.unique() if cell.casefold() in GAPS]
+    cells = cells[~cells.isin(gaps)]
+    if cells.empty or cells.drop_duplicates().str.fullmatch(f"'?({CODE})").any():
         return []
     sample = cells.head(200)
     for topic, read in {"numbers": _numbers, "dates": _dates}.items():

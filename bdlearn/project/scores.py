@@ -10,7 +10,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import get_scorer, get_scorer_names, roc_auc_score
 from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
 
@@ -20,6 +20,14 @@ from bdlearn.project.work import Mistake, Project, Unclear, column_or_index, lis
 
 NEARLY = 0.02  # of the best score: a simpler model this close to it is a fair choice
 OTHER_METRICS = ("accuracy", "f1", "r2", "neg_mean_squared_error", "neg_root_mean_squared_error")
+LOGARITHMS: dict[Any, Any] = {np.log: np.exp, np.log1p: np.expm1, np.log10: lambda power: 10.0**power}
+
+
+class _Given(BaseEstimator):
+    """Takes predictions in place of features and hands them back, so that a scorer can score them."""
+
+    def predict(self, predictions: Any) -> Any:
+        return predictions
 
 
 def _scorer(metric: Any) -> Any:
@@ -186,7 +194,28 @@ def _diagnosis(project: Project, model: Any, reported: float) -> str:
             "The reported score is not the one that `predict` gives. If you use a threshold of your own, put "
             "it inside the model with `FixedThresholdClassifier`, so that the saved model has it too."
         )
-    return "Compute it again, and keep at least two digits. To undo a logarithm, use `TransformedTargetRegressor`."
+    if not hasattr(model, "classes_") and _may_undo_logarithm(project, model, reported):
+        raise Unclear(
+            "This score may come from undoing a logarithm by hand. Put that step inside the model with "
+            "`TransformedTargetRegressor`, so that the saved model has it too."
+        )
+    return "Compute it again, and keep at least two digits."
+
+
+def _may_undo_logarithm(project: Project, model: Any, reported: float) -> bool:
+    """The target may be the logarithm or the amount, and the predictions may be corrected for their bias."""
+    predicted, truth = model.predict(project.inputs(project.test)), project.test[project.target].to_numpy()
+    score = _scorer(project.metric)
+    given = -abs(reported) if "greater_is_better=False" in repr(score) else reported
+    for log, undo in LOGARITHMS.items():
+        with np.errstate(all="ignore"):
+            for amounts in (undo(truth), truth):
+                with suppress(ValueError, TypeError, Unclear):  # too large, or below zero
+                    corrections = np.linspace(0, 2 * np.nanvar(log(amounts) - predicted), 9)
+                    scores = [score(_Given(), undo(predicted + each), amounts) for each in corrections]
+                    if min(scores) <= given <= max(scores) or _agrees(reported, scores[0], project.metric):
+                        return True
+    return False
 
 
 def check_saved(project: Project) -> str:

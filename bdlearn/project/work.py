@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+AS_READ = "columns as read"  # in the `attrs` of what `read_file` returns: their signatures
+
 
 class Mistake(Exception):
     """Proof of a wrong method. The arguments are a message, whose first sentence names it, and the evidence."""
@@ -135,3 +137,14 @@ def follows_index(part: pd.DataFrame, whole: pd.DataFrame, columns: Any) -> bool
     if not (whole.index.is_unique and part.index.isin(whole.index).all()):
         return False
     return fingerprints(whole.loc[part.index], columns).tolist() == fingerprints(part, columns).tolist()
+
+
+def holds(table: pd.DataFrame, rows: pd.DataFrame, columns: list[Hashable]) -> np.ndarray:
+    if not set(columns) <= set(table):
+        return np.zeros(len(rows), bool)
+    return fingerprints(rows, columns).isin(fingerprints(table, columns)).to_numpy()
+
+
+def signature(column: pd.Series) -> str:
+    """The same for the same values in any order."""
+    return str(fingerprints(column.to_frame("values"), ["values"]).to_numpy().sum())

@@ -32,7 +32,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bdlearn import check
 from bdlearn.checking.kinds.method import Method
-from bdlearn.project import Project
+from bdlearn.project import Project, read_file
 from bdlearn.project.checks import CHECKS, examine
 
 pytestmark = pytest.mark.slow
@@ -513,3 +513,111 @@ def test_an_own_threshold_or_an_unseeded_guess_is_no_false_score():
     expect("score", work.plus(test_score=own), "recorded", "threshold")
     work = work.plus(test_score=scored(work, work.model, P.test), baseline_score=0.123456)
     expect("score", work.plus(baseline=fit(P, DummyClassifier(strategy="uniform"))), "recorded", "guesses")
+
+
+@pytest.mark.parametrize("target", ["loss", "logged"])
+@pytest.mark.parametrize(
+    ("log", "undo"), [(np.log, np.exp), (np.log1p, np.expm1), (np.log10, lambda x: 10**x)]
+)
+def test_a_logarithm_undone_by_hand_is_no_false_score(target, log, undo):
+    work = project(
+        lambda raw: raw.assign(logged=log(raw["loss"])), target="logged", metric="neg_mean_absolute_error"
+    )
+    work = modelled(work, Ridge()).plus(baseline=fit(work, DummyRegressor()), baseline_score=1, target=target)
+    predicted = work.model.predict(work.test[NUMBERS])
+    for correction in (0, np.var(work.test["logged"] - predicted) / 2):
+        error = (undo(predicted + correction) - work.test["loss"]).abs().mean()
+        expect("score", work.plus(test_score=error), "recorded", "logarithm")
+    expect("score", work.plus(test_score=error / 2), "failed", "Compute it again")
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        (lambda x: (x - x.mean()) / x.std(), "failed"),
+        (lambda x: x.fillna(x.mean()), "failed"),
+        (lambda x: x.fillna(x.median()), "recorded"),
+        (lambda x: (x - x.min()) / (x.max() - x.min()), "recorded"),
+        (lambda x: x.fillna(0), "passed"),
+        (np.log, "passed"),
+    ],
+)
+def test_raw_changed_in_place(tmp_path, change, status):
+    def examined(raw, status):
+        work = project(raw=raw, features=["savings"])
+        expect("fitting", modelled(work, linear(SimpleImputer())), status)
+
+    RAW.to_csv(tmp_path / "a.csv", index=False)
+    raw = read_file(tmp_path / "a.csv")
+    raw["savings"] = change(raw["savings"])
+    examined(raw, status)
+    raw.to_csv(tmp_path / "came so.csv", index=False)
+    examined(read_file(tmp_path / "came so.csv"), "passed")
+    examined(pd.read_csv(tmp_path / "came so.csv"), "passed" if status == "passed" else "recorded")
+
+
+@pytest.mark.parametrize(
+    ("keep", "status"),
+    [
+        (lambda raw: raw["loss"] < raw["loss"].quantile(0.95), "failed"),
+        (lambda raw: raw["amount"].between(*raw["amount"].quantile([0.03, 0.97])), "failed"),
+        (lambda raw: raw["income"] > raw["income"].quantile(0.05), "failed"),
+        (lambda raw: raw["loss"].between(300, 700), "passed"),
+        (lambda raw: raw["amount"] / raw["income"] < 100, "passed"),
+    ],
+)
+def test_outliers_are_dropped_by_fixed_limits(keep, status):
+    expect("fitting", modelled(project(lambda raw: raw[keep(raw)])), status)
+
+
+@pytest.mark.parametrize(
+    ("make", "lag", "status"),
+    [
+        (lambda raw: raw["amount"].pct_change(), 0, "recorded"),
+        (lambda raw: raw["amount"].pct_change(), 1, "passed"),
+        (lambda raw: raw["amount"] / raw["income"], 0, "recorded"),
+        (lambda raw: raw["amount"] / raw["income"], 1, "passed"),
+    ],
+)
+def test_a_window_on_a_target_that_prepare_makes(make, lag, status):
+    def prepare(raw):
+        table = raw.assign(y=make(raw), usual=raw["income"].rolling(3).mean())
+        return table.assign(x=table["y"].shift(lag).rolling(5).mean()).dropna(subset=["x"])
+
+    work = project(prepare, shuffle=False, time="date", target="y", features=["x", "usual"])
+    expect("fitting", modelled(work, Ridge()), status)
+
+
+@pytest.mark.parametrize(("lag", "status"), [(0, "recorded"), (1, "passed")])
+def test_a_window_on_a_class(lag, status):
+    make = column(
+        lambda raw: raw["bad"].eq("yes").astype(float).shift(lag).rolling(9).mean(),
+        shuffle=False,
+        time="date",
+    )
+    expect("fitting", make(), status)
+
+
+def test_an_absurd_constant_is_too_easy_to_beat():
+    losses, grades = P.plus(target="loss"), P.plus(target="grade", metric="accuracy")
+    rare = grades.train["grade"].value_counts().idxmin()
+    for work, kind, constant, status in [
+        (losses, DummyRegressor, 0, "recorded"),
+        (losses, DummyRegressor, 500, "passed"),
+        (grades, DummyClassifier, rare, "recorded"),
+        (grades.plus(metric="f1_macro"), DummyClassifier, rare, "passed"),
+    ]:
+        expect(
+            "baseline", work.plus(baseline=fit(work, kind(strategy="constant", constant=constant))), status
+        )
+
+
+def test_rows_lost_to_a_lag_are_no_outliers():
+    def prepare(raw):
+        table = raw.sort_values(["firm", "period"])
+        return (
+            table.assign(x=table.groupby("firm")["amount"].shift(4)).dropna(subset=["x"]).sort_values("date")
+        )
+
+    panel = RAW.assign(firm=RAW.index % 3, period=RAW.index // 3)
+    expect("fitting", modelled(project(prepare, panel, shuffle=False, time="date", features=["x"])), "passed")

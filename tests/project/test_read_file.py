@@ -175,3 +175,21 @@ def test_what_pandas_writes_is_read_back(tmp_path_factory, cents, marks):
     path, values = tmp_path_factory.mktemp("read") / "a.csv", np.array(cents) / 100
     pd.DataFrame({"name": "x", "value": values}).to_csv(path, sep=marks[0], decimal=marks[1], index=False)
     assert list(read_file(path)["value"]) == list(values)
+
+
+@pytest.mark.parametrize("top", ["", 'Loans\n\n"March\n2024"\n'])
+@pytest.mark.parametrize(
+    "odd", ["", " ,\t,", "id,name,amount", "9,x", '9,"a\nb",1', '9,"a,1\n9,"b",2', "9,x,1,2"]
+)
+def test_a_large_file_is_read_as_a_small_one_is(read, monkeypatch, top, odd):
+    def outcome():
+        try:
+            table = read(f"{top}id,name,amount\n{rows}{odd}\n{rows}")
+        except BdlearnError as error:
+            return str(error)
+        return table.to_csv(), list(table.dtypes)
+
+    rows = "".join(f"{number},Noé,{number}.5\n" for number in range(80))
+    expected = outcome()
+    monkeypatch.setattr("bdlearn.project.reading.LARGE", 1000)
+    assert outcome() == expected
