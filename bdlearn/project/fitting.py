@@ -16,6 +16,7 @@ from bdlearn.project.preparing import check_preparation
 from bdlearn.project.work import Mistake, Project, Unclear
 
 PROBES = 500  # rows on which two models are compared
+FEWEST_LEAVES = 10  # other rows might fill fewer leaves alike by chance
 
 
 def check_baseline(project: Project) -> str:
@@ -31,7 +32,7 @@ def check_baseline(project: Project) -> str:
                 raise Mistake('The baseline was fitted on test rows. Use `DummyRegressor(strategy="mean")`.')
     if getattr(baseline, "strategy", None) == "constant":
         _doubt_absurd_constant(project, np.ravel(constant)[0], has_classes=hasattr(baseline, "classes_"))
-    _learned_from(project, baseline, "baseline")
+    learned_from(project, baseline, "baseline")
     return f"It is a {type(baseline).__name__}."
 
 
@@ -52,7 +53,7 @@ def _doubt_absurd_constant(project: Project, constant: Any, *, has_classes: bool
 
 def check_fitting(project: Project) -> str:
     project.need("model", "features")
-    rows = _learned_from(project, usable(project, project.model, "model"), "model")
+    rows = learned_from(project, usable(project, project.model, "model"), "model")
     check_preparation(project)
     return f"The model behaves as one fitted on {rows}. The test rows do not change the other rows' features."
 
@@ -113,7 +114,7 @@ def _likely_rows(project: Project, *, with_test: bool) -> Iterator[tuple[str, pd
         yield both, pd.concat([project.validation, project.train])
 
 
-def _learned_from(project: Project, model: Any, name: str) -> str:
+def learned_from(project: Project, model: Any, name: str) -> str:
     def matches(steps: list[Any], part: Any, with_test: bool) -> str:
         def inputs(rows: pd.DataFrame) -> Any:
             values = project.inputs(rows)
@@ -126,7 +127,7 @@ def _learned_from(project: Project, model: Any, name: str) -> str:
         for label, rows in _likely_rows(project, with_test=with_test):
             with suppress(Exception):  # what cannot be fitted on these rows did not learn from them
                 fresh = clone(part).fit(inputs(rows), rows[project.target])
-                if alike(behaviour(fresh, probe), theirs):
+                if alike(behaviour(fresh, probe), theirs) or _fills_leaves(part, inputs(rows)):
                     return label
         return ""
 
@@ -157,6 +158,21 @@ def _learned_from(project: Project, model: Any, name: str) -> str:
         "in your report.",
         " ".join([f"The part that differs is its {type(steps[known.index('')]).__name__}.", *leaks]),
     )
+
+
+def _fills_leaves(model: Any, inputs: Any) -> bool:
+    """A tree records how many rows reached each leaf, and a forest which it drew. That needs no seed."""
+    trees = getattr(model, "estimators_", [model])
+    drawn = [np.arange(model.tree_.n_node_samples[0])] if trees[0] is model else model.estimators_samples_
+    if len(drawn[0]) != inputs.shape[0] or sum(tree.get_n_leaves() for tree in trees) < FEWEST_LEAVES:
+        return False
+    for tree, rows, leaves in zip(
+        trees, drawn, model.apply(inputs).reshape(len(drawn[0]), -1).T, strict=True
+    ):
+        reached, counts = np.unique(leaves[np.unique(rows)], return_counts=True)
+        if not np.array_equal(counts, tree.tree_.n_node_samples[reached]):
+            return False
+    return True
 
 
 def _has_frozen_part(model: Any) -> bool:

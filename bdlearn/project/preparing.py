@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ IN_PIPELINE = "Put each step that learns (imputer, scaler, encoder, vectoriser, 
 
 def check_preparation(project: Project) -> None:
     """Run `prepare` without the test rows: the other rows must get the same features as before."""
+    own_project, project = project, project.plus(prepare=partial(_with_dummies, project))
     raw, seen, test, columns = project.raw, project.seen, project.test, project.columns
     table = project.prepared(raw)
     if not holds(table, pd.concat([seen, test]), columns).all():
@@ -70,8 +72,17 @@ def check_preparation(project: Project) -> None:
             f"Look at {listed(moved or filled or columns)}.",
         )
     _refuse_changes_to_raw(project, in_test)
-    _doubt_what_was_learned_elsewhere(project, table)
+    _doubt_what_was_learned_elsewhere(own_project, table)
     doubt_features_made_from_target(project, table, np.flatnonzero(in_test)[in_test.sum() // 2])
+
+
+def _with_dummies(project: Project, raw: pd.DataFrame) -> pd.DataFrame:
+    """`prepare(raw)`, with any features that `get_dummies` made from it afterwards."""
+    table = project.prepared(raw)
+    absent = [str(name) for name in project.columns if name not in table]
+    sources = [name for name in table if any(each.startswith(f"{name}_") for each in absent)]
+    sources = [name for name in sources if table[name].nunique() <= len(absent) + 1]
+    return pd.get_dummies(table, columns=sources).assign(**table[sources]) if sources else table
 
 
 def _is_kept(name: Hashable, raw: pd.DataFrame, table: pd.DataFrame) -> bool:

@@ -10,11 +10,11 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.metrics import get_scorer, get_scorer_names, roc_auc_score
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, check_cv, cross_val_score
 
-from bdlearn.project.fitting import alike, behaviour, usable
+from bdlearn.project.fitting import alike, behaviour, learned_from, usable
 from bdlearn.project.splits import keep_apart
 from bdlearn.project.work import Mistake, Project, Unclear, column_or_index, listed
 
@@ -79,7 +79,8 @@ def check_choice(project: Project) -> str:
     else:
         raise Unclear(
             "These scores cannot be repeated. Fit each candidate on the training set, with a `random_state`, "
-            "and score it on the validation set with `metric`. If you cross-validated, say how in your report."
+            "and score it on the validation set with `metric`. If you cross-validated, give your `cv` to "
+            "`plus` too, as in `folds=TimeSeriesSplit(4)`. Folds must respect time or groups as your split does."
         )
     if not is_right:
         raise Mistake(
@@ -119,23 +120,31 @@ def _likely_scores(project: Project) -> Iterator[tuple[str, dict[Any, float]]]:
         refitted = {name: clone(model).fit(inputs, truth) for name, model in plain.items()}
         yield "rows that they were fitted on", on(project.validation, refitted)
         yield "test set", on(project.test, refitted)
-    for count, rows in product((5, 3, 10), [project.train, project.seen][: len(sets) - 1]):
-        with suppress(ValueError, Mistake):  # too few rows, or rows that are not in the order of time
-            inputs, truth = project.inputs(rows), rows[project.target]
-            options = {"scoring": project.metric, "cv": _folds(project, rows, count)}
-            folds = {name: cross_val_score(model, inputs, truth, **options) for name, model in plain.items()}
-            yield "cross-validation", {name: float(np.mean(scores)) for name, scores in folds.items()}
+    kind = int if project.group is None else GroupKFold
+    kind = kind if project.time is None else TimeSeriesSplit
+    usual = [kind(count) for count in (5, 3, 10)] if project.folds is None else [project.folds]
+    for cv, rows in product(usual, [project.train, project.seen][: len(sets) - 1]):
+        with suppress(ValueError, Mistake):  # too few rows, or folds that share groups or the future
+            yield (
+                "cross-validation",
+                {name: _in_folds(project, model, rows, cv) for name, model in plain.items()},
+            )
+    with suppress(
+        ValueError, AttributeError, Mistake, Unclear
+    ):  # with no seed, only the learner's own will do
+        rows_learned = (learned_from(project, model, "candidate") for model in plain.values())
+        if "validation" in sets and all(each == "the training set" for each in rows_learned):
+            yield "validation score", on(project.validation, project.candidates)
 
 
-def _folds(project: Project, rows: pd.DataFrame, count: int) -> Any:
-    if project.time is not None:
-        folds = list(TimeSeriesSplit(count).split(rows))
-        for early, late in folds:
-            keep_apart(project, {"early": rows.iloc[early], "late": rows.iloc[late]})
-        return folds
-    if project.group is not None:
-        return list(GroupKFold(count).split(rows, groups=column_or_index(rows, project.group)))
-    return count
+def _in_folds(project: Project, model: Any, rows: pd.DataFrame, cv: Any) -> float:
+    inputs, truth = project.inputs(rows), rows[project.target]
+    by_group = project.group is not None and project.time is None
+    groups = column_or_index(rows, project.group) if by_group else None
+    folds = list(check_cv(cv, truth, classifier=is_classifier(model)).split(inputs, truth, groups))
+    for learned, held_out in folds:
+        keep_apart(project, {"learned": rows.iloc[learned], "held out": rows.iloc[held_out]})
+    return float(cross_val_score(model, inputs, truth, scoring=project.metric, cv=folds).mean())
 
 
 def check_score(project: Project) -> str:

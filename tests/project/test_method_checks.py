@@ -17,12 +17,13 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 from sklearn.metrics import f1_score, get_scorer, make_scorer, roc_auc_score
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
     GroupKFold,
+    KFold,
     TimeSeriesSplit,
     cross_val_score,
 )
@@ -336,7 +337,14 @@ FITS = {
     ),
     "its argument ignored": (prepared(NUMBERS)(lambda raw: RAW.copy()), "recorded", "'RAW'"),
     "selected on all": (selected_on_all, "recorded", "strongest"),
-    "no seed": (lambda: modelled(P, forest(None)), "recorded", "random_state"),
+    "no seed": (lambda: modelled(P, forest(None)), "passed", "on the training set"),
+    "no seed, no leaves": (lambda: modelled(P, SGDClassifier()), "recorded", "random_state"),
+    "no seed, on all": (lambda: modelled(P, forest(None), RAW), "failed", "whole table"),
+    "no seed, some test rows": (
+        lambda: modelled(P, forest(None), pd.concat([P.train, P.test])),
+        "failed",
+        "training and test",
+    ),
     "undersampled": (lambda: modelled(P, rows=P.train[:100]), "recorded", "other rows"),
     "other columns": (lambda: modelled(P).plus(features=["amount"]), "failed", "cannot predict"),
 }
@@ -621,3 +629,35 @@ def test_rows_lost_to_a_lag_are_no_outliers():
 
     panel = RAW.assign(firm=RAW.index % 3, period=RAW.index // 3)
     expect("fitting", modelled(project(prepare, panel, shuffle=False, time="date", features=["x"])), "passed")
+
+
+@pytest.mark.parametrize(
+    ("work", "folds", "status"),
+    [
+        (P, KFold(4, shuffle=True, random_state=7), "passed"),
+        (IN_ORDER, TimeSeriesSplit(4, gap=2), "passed"),
+        (IN_ORDER, KFold(4), "recorded"),
+        (P.plus(time="date"), TimeSeriesSplit(4), "recorded"),
+    ],
+)
+def test_folds_of_ones_own_must_respect_the_split(work, folds, status):
+    models, rows = {"a": linear(), "b": linear(PCA(1))}, work.train
+    scores = {
+        n: cross_val_score(m, rows[NUMBERS], rows["bad"], cv=folds, scoring="roc_auc").mean()
+        for n, m in models.items()
+    }
+    work = work.plus(candidates=models, validation_scores=scores, chosen=max(scores, key=scores.get))
+    expect("choice", work.plus(folds=folds), status)
+
+
+def test_candidates_with_no_seed_are_traced_to_their_rows():
+    for rows, is_fair in [(P.train, True), (P.seen, False)]:
+        models = {name: fit(P, forest(None), rows) for name in "ab"}
+        scores = {name: scored(P, model, P.validation) for name, model in models.items()}
+        work = P.plus(candidates=models, validation_scores=scores, chosen=max(scores, key=scores.get))
+        assert (examine(work, "choice")[0] == "passed") == is_fair
+
+
+def test_dummies_may_be_made_after_prepare():
+    sets = {name: pd.get_dummies(rows, columns=["region"]) for name, rows in P.sets.items()}
+    expect("fitting", modelled(P.plus(**sets, features=["amount", "region_north", "region_south"])), "passed")
