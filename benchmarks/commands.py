@@ -18,6 +18,11 @@ COMMANDS = [
     ["check", SOLUTIONS],
     ["grade", SOLUTIONS, "--out", "grades"],
     ["grade", SOLUTIONS, "--out", "grades"],  # again, with nothing changed
+    ["project", "workspace/loans"],
+    ["export", "moodle", "07", "--out", "07.xml"],
+    ["export", "qti", "07", "--out", "07.zip", "--draws", "100"],
+    ["export", "slides", "07", "--out", "07.html"],
+    ["export", "gradescope", "--course", "course", "--out", "autograder.zip"],
 ]
 
 
@@ -32,4 +37,5 @@ if __name__ == "__main__":
         bare = min(seconds(["-c", "pass"], folder) for _ in range(5))
         for command in COMMANDS:
             taken = seconds(["-m", "bdlearn", *command], folder)
-            print(f"{command[0]:8}{taken:6.2f} s {taken / bare:6.0f} times a bare Python")
+            name = " ".join(command[:2]) if command[0] == "export" else command[0]
+            print(f"{name:18}{taken:6.2f} s {taken / bare:6.0f} times a bare Python")

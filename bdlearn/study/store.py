@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bdlearn.study.records import Event, Paper
-from bdlearn.support import course, workspace
+from bdlearn.support import workspace
 from bdlearn.support.errors import BdlearnError
 
 FORMAT = 1  # kept in the file as SQLite's `user_version`
@@ -228,8 +228,6 @@ _already_said: set[str] = set()
 
 
 def save_verdict(exercise_id: str, passed: bool) -> None:
-    if exercise_id.startswith(f"{course.CAPSTONE}.") and Path.cwd().name == "notebooks":
-        return  # the worked project, among the lessons, passes the same checks with none of the learner's work
     event = Event(time.time(), "exercise", exercise_id, passed)
 
     def write() -> None:

@@ -140,7 +140,7 @@ class TestModel:
         verdict = key.check(lambda X, y, new: LinearSVC().fit(X, y).decision_function(new))
         assert verdict.passed and "baseline scores 0.500 and the reference 0.8" in verdict.message
         assert not key.check(lambda X, y, new: np.zeros(len(new))).passed
-        assert "one a row" in key.check(lambda X, y, new: y).message
+        assert "one prediction for each test row" in key.check(lambda X, y, new: y).message
 
     def test_refitting_undoes_a_look_at_the_test_rows(self):
         from sklearn.neighbors import KNeighborsClassifier

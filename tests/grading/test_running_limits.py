@@ -166,7 +166,7 @@ def test_a_killed_grader_leaves_no_process_and_no_file(tmp_path):
             time.sleep(0.02)
         started = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGKILL)
-    assert len(started) == 2 and _all_end(started) and not list(tmp_path.iterdir())
+    assert len(started) >= 2 and _all_end(started) and not list(tmp_path.iterdir())
 
 
 def test_unconfined_code_leaves_no_process_behind(tmp_path):

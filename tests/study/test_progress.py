@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bdlearn import exam, outcomes, progress, quiz, review
+from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.cli import main
 from bdlearn.study import bank, links, mastery, store
 from bdlearn.study.backlog import due_times, wait_in_words
@@ -102,13 +103,18 @@ def test_the_capstone_is_followed_but_never_linked_to_the_blank_handout(home):
         assert f"{second.id} in your project" in page._repr_html_()
 
 
+@pytest.mark.slow
 def test_running_the_worked_project_earns_no_part_of_the_capstone(home, monkeypatch):
+    from bdlearn import check
+
     monkeypatch.setattr(store, "CHECK_WAIT", None)
-    for folder, right in ((Path(links.WORKED_PROJECT.file).parent, 0), ("my-project", 1)):
-        (home.folder / folder).mkdir()
-        monkeypatch.chdir(home.folder / folder)
-        store.save_verdict("capstone.split", True)
-        assert Progress.of(home).capstone.count("right") == right
+    monkeypatch.chdir(home.folder)
+    cells = Sheet.read(course.ROOT / links.WORKED_PROJECT.file).cells
+    names = {}
+    exec(next(cell.source for cell in cells if "def check_step" in cell.source), names)
+    assert names["check_step"]("split", "no project").status == "failed" and not home.events()
+    check("capstone.split", "no project")
+    assert len(home.events()) == 1
 
 
 def test_every_module_is_shown_and_found_by_its_number_on_the_course_map(home):
