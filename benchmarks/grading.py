@@ -101,7 +101,7 @@ def further_students(sheet: Sheet, students: int) -> Timing:
     """Everything is ready once the first result is in, so the rest is what each further student costs."""
 
     def job(student: int) -> Job:
-        cells = (Cell("code", f"# student {student}"), *(cell for cell in sheet.cells if not cell.is_checker))
+        cells = (*(cell for cell in sheet.cells if not cell.is_checker), Cell("code", f"# student {student}"))
         return Job(str(student), sheet, StudentNotebook(cells))
 
     with Grader([sheet]) as grader:

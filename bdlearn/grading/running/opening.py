@@ -28,18 +28,9 @@ from bdlearn.grading.running.protocol import OPENING, SCRATCH
 from bdlearn.grading.running.statements import statements_of
 
 # These reach files only by the names that they are given, so the folder that they run in makes no difference.
-LIBRARIES = {
-    "bdlearn",
-    "math",
-    "matplotlib",
-    "numpy",
-    "pandas",
-    "plotnine",
-    "random",
-    "scipy",
-    "seaborn",
-    "sklearn",
-}
+LIBRARIES = {"bdlearn", "matplotlib", "numpy", "pandas", "plotnine", "scipy", "seaborn", "sklearn"}
+LIBRARIES |= {"collections", "datetime", "html", "itertools", "math", "random", "re", "statistics", "string"}
+LEFT_TO_THE_FORK = re.compile(r"needs\('\w+'\)|use_course_style\(\)")  # no value depends on these
 SETS_AN_OPTION = re.compile(r"set_(option|config|theme|printoptions|style)|seterr|use_course_style|rcParams")
 MOST_STATEMENTS = 255  # what an exit status can hold
 ENTROPY = random.Random()
@@ -68,7 +59,7 @@ class Done:
         ENTROPY.setstate(entropy_state)
 
 
-# By the name of each opening's folder. None stands for an import, which the fork does again.
+# By the name of each opening's folder. None stands for a statement that the fork runs itself, such as an import.
 prepared: dict[str, list[Done | None]] = {}
 
 
@@ -107,6 +98,8 @@ def _statements(name: str, sources: list[str]) -> Iterator[tuple[str, ast.stmt]]
 
 
 def _only_makes_values(statement: ast.stmt, imported: set[str]) -> bool:
+    if isinstance(statement, ast.Expr):
+        return bool(LEFT_TO_THE_FORK.fullmatch(ast.unparse(statement)))
     for node in ast.walk(statement):
         match node:
             case ast.Import(aliases) if {alias.name.partition(".")[0] for alias in aliases} - LIBRARIES:
@@ -131,7 +124,8 @@ def _run(statements: list[tuple[str, ast.stmt]], names: dict[str, Any], folder: 
         outside = _outside()
         for file, statement in statements:
             before = dict(names)
-            exec(compile(ast.Module([statement], []), file, "exec"), names)
+            if not isinstance(statement, ast.Expr):
+                exec(compile(ast.Module([statement], []), file, "exec"), names)
             if _outside() != outside:
                 break
             made = {
@@ -141,7 +135,7 @@ def _run(statements: list[tuple[str, ast.stmt]], names: dict[str, Any], folder: 
             }
             generators = random.getstate(), np.random.get_state(), ENTROPY.getstate()
             done.append(
-                None if isinstance(statement, ast.Import | ast.ImportFrom) else Done(made, generators)
+                Done(made, generators) if isinstance(statement, ast.Assign | ast.FunctionDef) else None
             )
     return done
 
