@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from nbformat import NotebookNode, v4
 
@@ -252,6 +253,7 @@ def nbgrader_notebook(assignment: Assignment) -> NotebookNode:
 
 def _test(assignment: Assignment, question: Question) -> str:
     names: dict[str, Any] = {"rng": np.random.default_rng(2)}
+    plt.close("all")  # or these bars would join those of an earlier call
     exec(f"{assignment.set_up}\n{question.answer(question.right)}", names)
     if question.name == "model":
         score = "roc_auc_score(rows[1], model.predict_proba(rows[0])[:, 1])"
