@@ -52,6 +52,7 @@ def serve(shell: stand_ins.Shell, grader: socket.socket) -> None:
                     warm(warmth, for_a_class)
                 case ["open", folder]:
                     opening.prepare(Path(folder), shell.user_ns)
+                    shutil.rmtree(folder, ignore_errors=True)
                 case ["fork", folder]:
                     if (pid := os.fork()) == 0:
                         grader.close()
