@@ -117,7 +117,7 @@ def simulate_sales(rng, days):
     index = pd.MultiIndex.from_product([pd.date_range("2024-01-01", periods=days), ["hill", "quay", "mall"]])
     sales = index.to_frame(index=False, name=["day", "shop"])
     sales["price"] = rng.uniform(2, 6, len(sales)).round(2)
-    sales["units"] = rng.poisson(200 / sales["price"] + 10 * (sales["day"].dt.dayofweek > 4))
+    sales["units"] = rng.poisson(200 / sales["price"] + 10 * (sales["day"].dt.day_of_week > 4))
     return sales
 
 
@@ -139,9 +139,9 @@ SHOPS = [
     ),
     Question(
         "by_weekday",
-        'sales.pivot_table("units", sales.day.dt.dayofweek, "shop")',
-        'sales.groupby([sales.day.dt.dayofweek, "shop"])["units"].mean().unstack()',
-        'sales.pivot_table("units", sales.day.dt.dayofweek, "shop", "sum")',
+        'sales.pivot_table("units", sales.day.dt.day_of_week, "shop")',
+        'sales.groupby([sales.day.dt.day_of_week, "shop"])["units"].mean().unstack()',
+        'sales.pivot_table("units", sales.day.dt.day_of_week, "shop", "sum")',
     ),
     Question(
         "rent_paid",
