@@ -112,17 +112,29 @@ def _own_figures() -> Iterator[None]:
                 pyplot.figure(current.number)
 
 
+def bookmark_generators() -> Callable[[], None]:
+    """A function that puts the global random generators back where they are now."""
+    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
+    if "key" in numpy_state["state"]:  # NumPy reads it item by item, which is ten times as quick from a list
+        numpy_state["state"]["key"] = numpy_state["state"]["key"].tolist()
+
+    def go_back() -> None:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+    return go_back
+
+
 @contextmanager
 def repeatably() -> Iterator[None]:
     """Seed the global generators, so that an unseeded model gets the same verdict every time."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
+    go_back = bookmark_generators()
     random.seed(0)
     np.random.seed(0)
     try:
         yield
     finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        go_back()
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from bdlearn.grading.running.layout import Handout
 from bdlearn.grading.running.limits import Limits
 from bdlearn.grading.running.planning import Plan
 from bdlearn.grading.running.pool import Pool, Run
+from bdlearn.grading.running.scipy_help import skip_scipy_help
 from bdlearn.grading.running.trace import Trace
 from bdlearn.grading.scoring.identity import Identity
 from bdlearn.grading.scoring.results import NotebookResult
@@ -117,6 +118,7 @@ class Grader:
         if sheet not in self._prepared:
             handout = Handout.of(sheet)
             self._pool.warm(handout, for_a_class=sheet in self.sheets)
+            skip_scipy_help()
             from bdlearn.grading.scoring.examiners import Examiners
 
             try:

@@ -2,16 +2,19 @@
 
 import importlib
 import inspect
+import subprocess
+import sys
 from contextlib import nullcontext
 
 import pytest
+import scipy
 from three_answers import cells, checker, grade, points
 
 from bdlearn import data
 from bdlearn.checking.observing import observe
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader
-from bdlearn.grading.running import practice
+from bdlearn.grading.running import practice, scipy_help
 from bdlearn.grading.running.layout import Handout
 
 GIVEN = """import pandas as pd
@@ -181,3 +184,25 @@ def test_a_setting_in_the_opening_reaches_only_the_notebooks_that_keep_it(tmp_pa
     sheet = opening_sheet(tmp_path, opening + statement)
     with Grader([sheet], workers=1) as grader:
         assert [seen(grader, sheet, first, report) for first in (opening + statement, opening)] == ["7", "60"]
+
+
+SCIPY_SURVEY = """
+import inspect, scipy
+for name in sorted(set(scipy.submodules) - {"odr"}):
+    module = getattr(scipy, name)
+    for function in filter(inspect.isfunction, vars(module).values()):
+        print(name, function.__name__, list(inspect.signature(function).parameters))
+print(scipy.stats.ttest_ind([1, 2, float("nan"), 4], [3, 5, 9], nan_policy="omit"), scipy.stats.t(5).ppf(0.9))
+print(len(scipy.stats.zscore.__doc__))
+"""
+
+
+def test_scipy_loses_only_its_help_texts():
+    def survey(first):
+        command = [sys.executable, "-c", first + SCIPY_SURVEY]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+    *usual, usual_help = survey("")
+    *quick, quick_help = survey(f"import {scipy_help.__name__} as ours; ours.skip_scipy_help()")
+    assert quick == usual and len(usual) > 500
+    assert (quick_help != usual_help) == scipy.__version__.startswith(scipy_help.TESTED)

@@ -14,7 +14,7 @@ import re
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 import psutil
 
+from bdlearn.checking.containment import bookmark_generators
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.grading.running.protocol import OPENING, SCRATCH
 from bdlearn.grading.running.statements import statements_of
@@ -49,14 +50,13 @@ class Done:
     """What one statement did."""
 
     names: dict[str, Any]
-    generators: tuple[Any, Any, Any]
+    restore_generators: Callable[[], None]
+    entropy: Any
 
     def replay(self, names: dict[str, Any]) -> None:
         names.update(self.names)
-        python_state, numpy_state, entropy_state = self.generators
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
-        ENTROPY.setstate(entropy_state)
+        self.restore_generators()
+        ENTROPY.setstate(self.entropy)
 
 
 # By the name of each opening's folder. None stands for a statement that the fork runs itself, such as an import.
@@ -133,10 +133,8 @@ def _run(statements: list[tuple[str, ast.stmt]], names: dict[str, Any], folder: 
                 for name, value in names.items()
                 if name not in before or before[name] is not value
             }
-            generators = random.getstate(), np.random.get_state(), ENTROPY.getstate()
-            done.append(
-                Done(made, generators) if isinstance(statement, ast.Assign | ast.FunctionDef) else None
-            )
+            makes_values = isinstance(statement, ast.Assign | ast.FunctionDef)
+            done.append(Done(made, bookmark_generators(), ENTROPY.getstate()) if makes_values else None)
     return done
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from bdlearn.grading.running.practice import practise
 from bdlearn.grading.running.protocol import Warmth
+from bdlearn.grading.running.scipy_help import skip_scipy_help
 from bdlearn.grading.running.stand_ins import stop_rendering
 
 MAX_REVIEWS = 5_000
@@ -54,6 +55,7 @@ _ahead = _Ahead()
 def warm(warmth: Warmth, for_a_class: bool = False) -> None:
     """Whatever fails here fails again in the student's cell, where it is reported."""
     gc.disable()
+    skip_scipy_help()
     for statement in warmth["imports"]:
         with suppress(Exception):
             exec(statement, {})
@@ -66,6 +68,7 @@ def warm(warmth: Warmth, for_a_class: bool = False) -> None:
     stop_rendering()
     # A collection would write to every object, and so make each fork copy all of this memory.
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
 
 
