@@ -34,9 +34,11 @@ from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader, Job
 from bdlearn.grading.intake.submitted import StudentNotebook
 from bdlearn.grading.running.launching import family
+from bdlearn.support.course import CAPSTONE
 from bdlearn.support.errors import BdlearnError
 
 CORES = os.cpu_count() or 1
+RUNS = 3  # of bdlearn, before nbgrader's run and again after it
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 ENVIRONMENT |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -154,15 +156,24 @@ def nbgrader_class(folder: Path, assignment: Assignment, students: int, installe
 
 
 def side_by_side(folder: Path, assignment: Assignment, options: argparse.Namespace) -> Timing:
+    """Our run is short enough to meet one slow spell of the machine, so it is repeated around nbgrader's."""
+
+    def our_runs(name: str) -> list[Timing]:
+        return [bdlearn_class(folder / f"{name}{run}", assignment, options.students) for run in range(RUNS)]
+
     bdlearn_class(folder / "warm-up", assignment, 1)
-    ours = bdlearn_class(folder / "ours", assignment, options.students)
-    print(f"{assignment.name}, bdlearn  {ours}")
+    runs, theirs = our_runs("before"), None
     if "nbgrader" in options.parts:
         install_nbgrader(installed := options.nbgrader.absolute())
         nbgrader_class(folder / "their-warm-up", assignment, 1, installed)
         theirs = nbgrader_class(folder / "theirs", assignment, options.students, installed)
+        runs += our_runs("after")
+    runs.sort(key=lambda run: run.seconds)
+    ours = runs[len(runs) // 2]  # the slower of the middle two
+    print(f"{assignment.name}, bdlearn  {ours}; runs took {runs[0].seconds:.1f} to {runs[-1].seconds:.1f} s")
+    if theirs:
         print(f"{assignment.name}, nbgrader {theirs}")
-        assert ours.scores == theirs.scores, "the two graders disagree"
+        assert all(run.scores == theirs.scores for run in runs), "the two graders disagree"
         print(f"bdlearn is {theirs.seconds / ours.seconds:.1f} times as fast, and the scores agree")
     return ours
 
@@ -196,7 +207,7 @@ def main() -> None:
                 f"times the time and {large.peak_mb / ours.peak_mb:.2f} times the memory"
             )
     for sheet in built_in_sheets() if "modules" in options.parts else ():
-        if sheet.id.startswith(tuple(options.modules)):
+        if sheet.id.startswith(tuple(options.modules)) and sheet.id != CAPSTONE:  # it has no data of its own
             try:
                 print(f"{sheet.id:30} {further_students(sheet, options.further)}")
             except BdlearnError as error:  # it needs an extra or a corpus that this machine lacks
