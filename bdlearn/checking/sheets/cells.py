@@ -11,7 +11,7 @@ from typing import Any
 
 CHECKER = re.compile(r"\s*#+\s*CHECKER\b", re.IGNORECASE)
 SOLUTION_MARK = re.compile(r"#+\s*((BEGIN|END)\s+SOLUTION\b|SOLUTION\s*$)", re.IGNORECASE | re.MULTILINE)
-NOTEBOOK_COMMAND = re.compile(r"^(\s*)[%!][A-Za-z].*$", re.MULTILINE)
+NOTEBOOK_COMMAND = re.compile(r"^([^\S\n]*)[%!][A-Za-z].*$", re.MULTILINE)
 # The code inside these still runs.
 WRAPPING_MAGIC = re.compile(r"^([ \t]*)(%%(time|capture)\b.*|%time +)", re.MULTILINE)
 PRINTING = {"display", "print"}
@@ -37,10 +37,12 @@ class Cell:
     def python(self) -> str:
         """The source without `%magic` and `!shell` lines, line for line."""
         source = self.source if self.type == "code" else ""
-        try:
-            ast.parse(source)
-        except SyntaxError:
-            return NOTEBOOK_COMMAND.sub(r"\1pass", WRAPPING_MAGIC.sub(r"\1", source))
+        without = NOTEBOOK_COMMAND.sub(r"\1pass", WRAPPING_MAGIC.sub(r"\1", source))
+        if without != source:
+            try:
+                ast.parse(source)  # such a line may be Python after all, as inside a string
+            except SyntaxError:
+                return without
         return source
 
     @cached_property
@@ -48,9 +50,11 @@ class Cell:
         return ast.parse(self.python)
 
     def calls(self, name: str) -> list[ast.Call]:
-        if name not in self.source:
-            return []
-        return [node for node in ast.walk(self.tree) if isinstance(node, ast.Call) and called(node) == name]
+        return [call for call in self._all_calls if called(call) == name] if name in self.source else []
+
+    @cached_property
+    def _all_calls(self) -> list[ast.Call]:
+        return [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
 
     @cached_property
     def binds(self) -> set[str]:
