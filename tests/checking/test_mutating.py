@@ -101,6 +101,16 @@ def test_an_endless_mutant_is_caught_and_hunts_repeat():
     assert found == survivors(built)
 
 
+@pytest.mark.parametrize("draws", ["[1, 1], [1] * 2000", "[1] * 2000, [1, 1]"])
+def test_running_out_of_time_on_one_draw_makes_no_survivor(draws):
+    # Without `set` the result is the same, and only the long input passes the limit.
+    given = f"draws = [{draws}]\ndef slow(day):\n    return day + 0 * sum(range(100_000))"
+    answer = "def answer(days):\n    return {day: slow(day) for day in set(days)}  # SOLUTION"
+    kind = "Function(lambda rng: [([5, *(draws.pop() if draws else [])],)], seconds=0.2)"
+    findings = hunt(sheet(answer, kind, given=given))
+    assert findings.caught and not findings.notes and not findings.survivors
+
+
 def test_a_value_survives_only_inside_a_widened_tolerance():
     answer, given = "answer = x.std()  # SOLUTION", "x = pd.Series(range(100))"
     assert list(survivors(sheet(answer, "Value(tolerance=0.02)", given=given))) == [

@@ -27,10 +27,23 @@ from bdlearn.checking.mutating.effort import affordable_runs, most_mutants
 from bdlearn.checking.mutating.findings import CAUGHT, EQUIVALENT, Fate, Unrepeatable
 from bdlearn.checking.mutating.inputs import Arguments, Input, derived
 from bdlearn.checking.mutating.siblings import sibling_arguments, sibling_columns
+from bdlearn.checking.observing import observe
+from bdlearn.checking.verdict import Verdict
 
 OTHER_SEEDS = range(1, 7)
 MOST_INPUTS, FEWEST_INPUTS = 400, 10
 SECONDS_A_MUTANT = 30  # a last resort: the count of work keeps a hunt far below it
+
+
+class OutOfTime(Exception):
+    """The mutant was stopped. It may only be slow, and pass on another machine, so that is no evidence."""
+
+
+def _verdict_on(mutant: Any, key: Key) -> Verdict:
+    observation = observe(key.probe, mutant)
+    if any(outcome.get("problem") == "timeout" for outcome in observation or []):
+        raise OutOfTime
+    return key.judge(observation)
 
 
 class Trial:
@@ -60,6 +73,9 @@ class Trial:
 
     def refuses(self, answer: Any) -> bool:
         return self.runs and not self.key.check(answer).passed
+
+    def catches(self, mutant: Any) -> bool:
+        return self.runs and not _verdict_on(mutant, self.key).passed
 
     @cached_property
     def is_fair(self) -> bool:
@@ -137,7 +153,11 @@ class FunctionHunt:
         passing = []
         for change in changes[: most_mutants(runs)]:
             mutant = self.code.attempt(change, self.exercise.kind.seconds)
-            in_notebook, for_grader = self._refusal(mutant, 0), self._refusal(mutant, 1)
+            try:
+                in_notebook, for_grader = self._refusal(mutant, 0), self._refusal(mutant, 1)
+            except OutOfTime:
+                yield change.name, CAUGHT
+                continue
             if in_notebook and for_grader:
                 yield change.name, CAUGHT
             elif in_notebook:
@@ -151,16 +171,18 @@ class FunctionHunt:
         for name, mutant in passing:
             outcomes = zip(further, _outcomes(mutant, further), usual, strict=False)
             suspects = [trial for trial, theirs, ours in outcomes if ours is not None and theirs != ours]
-            proof = next((trial for trial in suspects if trial.refuses(mutant) and trial.is_fair), None)
+            proof = None
+            with suppress(OutOfTime):
+                proof = next((trial for trial in suspects if trial.catches(mutant) and trial.is_fair), None)
             yield name, Fate(proof.evidence) if proof else EQUIVALENT
         yield from self._spoilt_results()
 
     def _refusal(self, mutant: Any, place: int) -> str | None:
         """Why the notebook's check, or the grader's, refuses the mutant. One input is enough for most."""
-        trials = self.own[place]
-        if failed := next((trial for trial in trials if trial.refuses(mutant)), None):
+        trials, key = self.own[place], self.keys[place]
+        if failed := next((trial for trial in trials if trial.catches(mutant)), None):
             return failed.evidence
-        if len(self.keys[place].cases) > len(trials) and not (verdict := self.keys[place].check(mutant)):
+        if len(key.cases) > len(trials) and not (verdict := _verdict_on(mutant, key)):
             return f"but the other check says: {verdict.summary}"
         return None
 
