@@ -154,15 +154,17 @@ def test_ctrl_c_leaves_no_process_and_no_file():
 
 
 def test_a_killed_grader_leaves_no_process_and_no_file(tmp_path):
+    # The proof of confinement runs first and soon ends, so wait for a sign from the notebook itself.
+    cell = f"open('looping', 'w').close()\n{LOOP}"
     script = (
         "from three_answers import *\nfrom bdlearn.grading.grader import Grader\n"
-        f"with Grader([SHEET]) as grader:\n    grade(grader, [{LOOP!r}])"
+        f"with Grader([SHEET]) as grader:\n    grade(grader, [{cell!r}])"
     )
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(
         [sys.executable, "-c", script], cwd=Path(__file__).parent, env=environment
     ) as process:
-        while not list(tmp_path.glob("*/*/setup.txt")) and process.poll() is None:
+        while not any("looping" in files for *_, files in os.walk(tmp_path)) and process.poll() is None:
             time.sleep(0.02)
         started = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGKILL)
