@@ -1,7 +1,7 @@
 """Time `bdlearn grade` beside nbgrader on two assignments, then on a large class, then on every module.
 
     python benchmarks/grading.py                                  # about a quarter of an hour
-    python benchmarks/grading.py --parts                          # bdlearn on the two assignments alone
+    python benchmarks/grading.py --parts                          # the two assignments, without nbgrader
     python benchmarks/grading.py --parts modules --modules 07 09
 
 nbgrader gets an environment of its own, with the same versions of the libraries. Each tool runs as
@@ -11,6 +11,7 @@ run that fills the bytecode cache. Both must give every student the same score.
 
 import argparse
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -23,17 +24,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 
 import nbformat
 import psutil
-from assignment import ASSIGNMENTS, Assignment, answers_of, bdlearn_notebook, nbgrader_notebook
+from assignment import ASSIGNMENTS, CASES, Assignment, answers_of, bdlearn_notebook, nbgrader_notebook
 
 from bdlearn.checking.catalogue import built_in_sheets
 from bdlearn.checking.sheets.cells import Cell
 from bdlearn.checking.sheets.sheet import Sheet
 from bdlearn.grading.grader import Grader, Job
 from bdlearn.grading.intake.submitted import StudentNotebook
-from bdlearn.grading.running.launching import family
+from bdlearn.grading.running import launching
 from bdlearn.support.course import CAPSTONE
 from bdlearn.support.errors import BdlearnError
 
@@ -94,9 +96,21 @@ def bdlearn_class(folder: Path, assignment: Assignment, students: int) -> Timing
     return time_bdlearn(folder / "class", "--course", folder / "course")
 
 
+def bare_forks(assignment: Assignment, students: int) -> float:
+    functions = [question for question in assignment.questions if question.parameters]
+    inputs = [f"{q.name}_inputs = [({q.inputs}) for _ in range({CASES})]" for q in functions]
+    calls = [f"[{q.name}(*case) for case in {q.name}_inputs]" for q in functions]
+    set_up = "\n".join([assignment.set_up, "rng = np.random.default_rng(2)", *inputs])
+    notebooks = ["\n".join([*answers_of(assignment, student), *calls]) for student in range(students)]
+    command = [sys.executable, str(Path(__file__).with_name("bare_forks.py"))]
+    job, started = json.dumps([set_up, notebooks, CORES]), time.perf_counter()
+    subprocess.run(command, input=job, text=True, env=ENVIRONMENT | launching.ENVIRONMENT, check=True)
+    return time.perf_counter() - started
+
+
 def family_cpu() -> float:
     """Of this process and all that descend from it, living or reaped."""
-    return sum(sum(process.cpu_times()[:4]) for process in family(os.getpid()))
+    return sum(sum(process.cpu_times()[:4]) for process in launching.family(os.getpid()))
 
 
 def further_students(sheet: Sheet, students: int) -> Timing:
@@ -171,6 +185,9 @@ def side_by_side(folder: Path, assignment: Assignment, options: argparse.Namespa
     runs.sort(key=lambda run: run.seconds)
     ours = runs[len(runs) // 2]  # the slower of the middle two
     print(f"{assignment.name}, bdlearn  {ours}; runs took {runs[0].seconds:.1f} to {runs[-1].seconds:.1f} s")
+    least = median(bare_forks(assignment, options.students) for _ in range(RUNS)) if launching.CAN_FORK else 0
+    if least:
+        print(f"{assignment.name}, bare forks {least:.1f} s, or {least / ours.seconds:.2f} of bdlearn's time")
     if theirs:
         print(f"{assignment.name}, nbgrader {theirs}")
         assert all(run.scores == theirs.scores for run in runs), "the two graders disagree"
