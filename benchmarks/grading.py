@@ -185,8 +185,8 @@ def side_by_side(folder: Path, assignment: Assignment, options: argparse.Namespa
     runs.sort(key=lambda run: run.seconds)
     ours = runs[len(runs) // 2]  # the slower of the middle two
     print(f"{assignment.name}, bdlearn  {ours}; runs took {runs[0].seconds:.1f} to {runs[-1].seconds:.1f} s")
-    least = median(bare_forks(assignment, options.students) for _ in range(RUNS)) if launching.CAN_FORK else 0
-    if least:
+    if launching.CAN_FORK:
+        least = median(bare_forks(assignment, options.students) for _ in range(RUNS))
         print(f"{assignment.name}, bare forks {least:.1f} s, or {least / ours.seconds:.2f} of bdlearn's time")
     if theirs:
         print(f"{assignment.name}, nbgrader {theirs}")
